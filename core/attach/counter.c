@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The struct rdma_counter behind each hardware set. ib_core puts and frees
+ * whatever is in qp->counter, so ours are in every way like its own: each bound
+ * QP holds a reference. We hold one more for as long as we have the set.
+ */
+#include <compat/counter.h>
+#include <compat/ib_core.h>
+
+#include "counter.h"
+
+static void count_in_port(struct rdma_counter *counter, int change)
+{
+	struct rdma_port_counter *books =
+		&counter->device->port_data[counter->port].port_counter;
+
+	mutex_lock(&books->lock);
+	books->num_counters += change;
+	if (books->mode.mode != RDMA_COUNTER_MODE_AUTO)
+		books->mode.mode = books->num_counters ? RDMA_COUNTER_MODE_MANUAL :
+							 RDMA_COUNTER_MODE_NONE;
+	mutex_unlock(&books->lock);
+}
+
+/*
+ * A namespace's own set is automatic with an empty mask, which ib_core never
+ * makes. That is how the next load knows it.
+ */
+struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
+					    struct ib_qp *qp)
+{
+	struct rdmastat_device *dev = key->port->dev;
+	struct rdma_counter *counter = compat_counter_zalloc(dev->ibdev);
+
+	if (!counter)
+		return NULL;
+
+	counter->device = dev->ibdev;
+	counter->port = key->port->num;
+	counter->mode.mode = key->manual ? RDMA_COUNTER_MODE_MANUAL : RDMA_COUNTER_MODE_AUTO;
+	counter->mode.mask = key->mode.mask;
+	counter->mode.param.qp_type = key->qp_type;
+	compat_set_opcnt(&counter->mode, key->mode.opcnt);
+	kref_init(&counter->kref);
+	mutex_init(&counter->lock);
+	compat_counter_init(counter);
+	rdma_restrack_new(&counter->res, RDMA_RESTRACK_COUNTER);
+
+	counter->stats = dev->driver.counter_alloc_stats(counter);
+	if (!counter->stats) {
+		kfree(counter);
+		return NULL;
+	}
+
+	rdma_restrack_parent_name(&counter->res, &qp->res);
+	count_in_port(counter, 1);
+	return counter;
+}
+
+void rdmastat_counter_describe(const struct rdma_counter *counter,
+			       struct rdmastat_set_key *key)
+{
+	key->manual = counter->mode.mode != RDMA_COUNTER_MODE_AUTO;
+	key->mode.opcnt = compat_get_opcnt(&counter->mode);
+	key->mode.mask = key->manual ? 0 : counter->mode.mask;
+	if (key->mode.mask & RDMA_COUNTER_MASK_QP_TYPE)
+		key->qp_type = counter->mode.param.qp_type;
+	if ((key->mode.mask & RDMA_COUNTER_MASK_PID) && counter->res.task)
+		key->pid = task_pid_nr(counter->res.task);
+}
+
+void rdmastat_counter_publish(struct rdma_counter *counter)
+{
+	rdma_restrack_add(&counter->res);
+}
+
+/* Waits for ib_core's readers. It may be repeated, and needs no publish before. */
+void rdmastat_counter_unpublish(struct rdma_counter *counter)
+{
+	rdma_restrack_del(&counter->res);
+}
+
+void rdmastat_counter_free(struct rdma_counter *counter)
+{
+	rdmastat_counter_unpublish(counter);
+	counter->device->ops.counter_dealloc(counter);
+	count_in_port(counter, -1);
+	rdma_free_hw_stats_struct(counter->stats);
+	mutex_destroy(&counter->lock);
+	kfree(counter);
+}
+
+/* Drop our reference, once the port is ib_core's again and the ops restored. */
+void rdmastat_counter_give_back(struct rdmastat_port *port,
+				struct rdma_counter *counter)
+{
+	struct rdma_hw_stats *history = rdmastat_books_port_counter(port)->hstats;
+	int i;
+
+	if (refcount_dec_not_one(&counter->kref.refcount))
+		return;
+
+	/* Readers skip a set that has no reference, until it is in the history. */
+	rdmastat_books_lock(port);
+	if (!refcount_dec_and_test(&counter->kref.refcount)) {
+		rdmastat_books_unlock(port);
+		return;
+	}
+
+	mutex_lock(&counter->lock);
+	port->dev->driver.counter_update_stats(counter);
+	for (i = 0; history && i < min(history->num_counters, counter->stats->num_counters); i++)
+		history->value[i] += counter->stats->value[i];
+	mutex_unlock(&counter->lock);
+	rdmastat_counter_unpublish(counter);
+	rdmastat_books_unlock(port);
+
+	rdmastat_counter_free(counter);
+}
+
+void rdmastat_counter_get(struct rdma_counter *counter)
+{
+	kref_get(&counter->kref);
+}
+
+/* A QP's reference, which is never the last. */
+void rdmastat_counter_put(struct rdma_counter *counter)
+{
+	refcount_dec(&counter->kref.refcount);
+}
+
+/* If not, ib_core is still destroying one of its QPs. */
+bool rdmastat_counter_only_ours(const struct rdma_counter *counter)
+{
+	return kref_read(&counter->kref) == 1;
+}
+
+int rdmastat_counter_bind(struct rdmastat_set *set, struct ib_qp *qp)
+{
+	struct rdmastat_port *port = set->key.port;
+	int err;
+
+	lockdep_assert_held(&set->driver_lock);
+
+	err = compat_bind_qp(&port->dev->driver, set->counter, qp, port->num);
+	if (compat_get_opcnt(&set->counter->mode) && READ_ONCE(port->steering))
+		WRITE_ONCE(set->steered, true);
+	return err;
+}
+
+int rdmastat_counter_unbind(struct rdmastat_set *set, struct ib_qp *qp)
+{
+	struct rdmastat_port *port = set->key.port;
+	int err;
+
+	mutex_lock(&set->driver_lock);
+	err = compat_unbind_qp(&port->dev->driver, qp, port->num);
+	mutex_unlock(&set->driver_lock);
+	return err;
+}
+
+/* Whether the driver must be told before a QP moves on from @set, or dies. */
+bool rdmastat_counter_needs_unbind(const struct rdmastat_set *set)
+{
+	return !READ_ONCE(rdmastat_set_dev(set)->sets_by_provider) || READ_ONCE(set->steered);
+}

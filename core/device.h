@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Locks, outermost first:
+ *
+ *   ib_core: nldev semaphore, devices_rwsem
+ *   the provider registry
+ *   ib_core: kernfs reference, stats->lock or counter->lock
+ *   dev->provider_rwsem
+ *   dev->admin_lock
+ *   qp->lock (struct rdmastat_qp)
+ *   queue.pace_lock
+ *   port->driver_lock or set->driver_lock
+ *   dev->lock, ib_core's port_counter->lock, or the driver's own locks
+ */
+#ifndef _RDMASTAT_DEVICE_H
+#define _RDMASTAT_DEVICE_H
+
+#include <linux/hashtable.h>
+#include <linux/rbtree.h>
+#include <linux/rwsem.h>
+#include <linux/srcu.h>
+#include <linux/xarray.h>
+
+#include "port.h"
+
+enum rdmastat_device_state {
+	RDMASTAT_OPENING,
+	RDMASTAT_LIVE,
+	RDMASTAT_CLOSING,
+};
+
+enum rdmastat_sets {
+	RDMASTAT_SETS_NONE,
+	RDMASTAT_SETS_HARDWARE,
+	RDMASTAT_SETS_SOFTWARE,
+};
+
+/**
+ * struct rdmastat_device - an RDMA device that we serve
+ * @ibdev: The device.
+ * @driver: Its ops, from before we wrapped any.
+ * @srcu: Held by everyone who came through rdmastat_device_get().
+ * @state: Netlink serves, and QPs are bound, only while it is live.
+ * @node: In the provider registry.
+ * @provider_rwsem: Held for writing while @provider, and with it the layouts,
+ *	change. Queries do not take it: the queue is paused instead.
+ * @provider: NULL if everything is read through the driver.
+ * @attachment: What @provider said of the device.
+ * @admin_lock: Serialises changes of settings and bindings from netlink.
+ * @lock: Protects all values, sources, sets, accounts and QP links. It is never
+ *	held across a call that can wait for firmware.
+ * @queue: Runs queries.
+ * @poll: Catches wraps, and retries the release of sets.
+ * @take_in: Binds the QPs that are older than our sets.
+ * @owns_binding: If not, sets are left to ib_core, and so are the requests that
+ *	involve them.
+ * @sets_kind: What sets the device has.
+ * @sets_by_provider: The provider reads them, and not the driver.
+ * @sets: The sets that have an id, by id.
+ * @keyed_sets: The sets that are chosen automatically, by key.
+ * @num_sets: How many sets exist, in any state.
+ * @set_ids: The ids of software sets.
+ * @qps: All our QP records.
+ * @host: The account of the namespace that owns the device.
+ * @accounts: Those of other namespaces, by cookie.
+ * @missed_binds: How many QPs found no set.
+ * @blind: We ran out of memory before we knew whose QP we missed.
+ * @num_ports: The length of @ports.
+ * @ports: By number.
+ */
+struct rdmastat_device {
+	struct ib_device *ibdev;
+	struct ib_device_ops driver;
+	struct srcu_struct srcu;
+	enum rdmastat_device_state state;
+	struct list_head node;
+
+	struct rw_semaphore provider_rwsem;
+	const struct rdmastat_provider *provider;
+	struct rdmastat_attachment attachment;
+
+	struct mutex admin_lock; /* see above */
+	struct mutex lock; /* see above */
+	struct rdmastat_queue queue;
+	struct delayed_work poll;
+	struct work_struct take_in;
+
+	bool owns_binding;
+	enum rdmastat_sets sets_kind;
+	bool sets_by_provider;
+	struct rb_root sets;
+	DECLARE_HASHTABLE(keyed_sets, 10);
+	unsigned int num_sets;
+	struct ida set_ids;
+	struct list_head qps;
+	struct rdmastat_account *host;
+	struct xarray accounts;
+	u64 missed_binds;
+	bool blind;
+
+	u32 num_ports;
+	struct rdmastat_port ports[];
+};
+
+#define rdmastat_for_each_port(port, dev) \
+	for (port = (dev)->ports; port < (dev)->ports + (dev)->num_ports; port++)
+
+static inline bool rdmastat_device_live(const struct rdmastat_device *dev)
+{
+	return READ_ONCE(dev->state) == RDMASTAT_LIVE;
+}
+
+/* NULL unless @num is a real port. */
+static inline struct rdmastat_port *
+rdmastat_device_port(struct rdmastat_device *dev, u32 num)
+{
+	return num && num < dev->num_ports ? &dev->ports[num] : NULL;
+}
+
+extern struct workqueue_struct *rdmastat_wq;
+
+int rdmastat_devices_start(void);
+void rdmastat_devices_stop(void);
+
+#endif

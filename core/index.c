@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding our devices by ib_core's index. */
+#include "index.h"
+#include "provider.h"
+
+#define SETTLE_TIMEOUT	(2 * HZ)
+
+static DEFINE_XARRAY(devices);
+static DECLARE_WAIT_QUEUE_HEAD(settling);
+static bool is_open;
+
+int rdmastat_index_add(struct rdmastat_device *dev)
+{
+	return xa_insert(&devices, dev->ibdev->index, dev, GFP_KERNEL);
+}
+
+/* On return nobody has a reference. */
+void rdmastat_index_remove(struct rdmastat_device *dev)
+{
+	xa_erase(&devices, dev->ibdev->index);
+	rdmastat_index_changed();
+	synchronize_rcu();
+	synchronize_srcu(&dev->srcu);
+}
+
+/* The devices that were there before us have all been added. */
+void rdmastat_index_open(void)
+{
+	WRITE_ONCE(is_open, true);
+	rdmastat_index_changed();
+}
+
+void rdmastat_index_changed(void)
+{
+	wake_up_all(&settling);
+}
+
+static bool settled(u32 index)
+{
+	struct rdmastat_device *dev;
+	bool ret;
+
+	rcu_read_lock();
+	dev = xa_load(&devices, index);
+	if (dev)
+		ret = rdmastat_device_live(dev) &&
+		      !rdmastat_provider_loading(dev->driver.driver_id);
+	else
+		ret = READ_ONCE(is_open);
+	rcu_read_unlock();
+	return ret;
+}
+
+/*
+ * Give a device that is being attached or detached, or whose provider is being
+ * loaded, a moment to finish. A request that follows modprobe at once then gets
+ * the same answer as a later one.
+ */
+void rdmastat_index_settle(u32 index)
+{
+	wait_event_killable_timeout(settling, settled(index), SETTLE_TIMEOUT);
+}
+
+/* Get the first device at or after *@index, and update that. */
+bool rdmastat_device_get_next(struct rdmastat_ref *ref, unsigned long *index)
+{
+	rcu_read_lock();
+	ref->dev = xa_find(&devices, index, U32_MAX, XA_PRESENT);
+	if (ref->dev)
+		ref->srcu_index = srcu_read_lock(&ref->dev->srcu);
+	rcu_read_unlock();
+	return ref->dev;
+}
+
+bool rdmastat_device_get(struct rdmastat_ref *ref, u32 index)
+{
+	unsigned long found = index;
+
+	if (rdmastat_device_get_next(ref, &found) && found != index)
+		rdmastat_device_put(ref);
+	return ref->dev;
+}
+
+void rdmastat_device_put(struct rdmastat_ref *ref)
+{
+	if (ref->dev)
+		srcu_read_unlock(&ref->dev->srcu, ref->srcu_index);
+	ref->dev = NULL;
+}

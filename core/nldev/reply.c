@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The parts that nldev replies share. */
+#include "../stats.h"
+#include "request.h"
+
+struct nlmsghdr *nldev_put_header(struct nldev_request *req, int cmd)
+{
+	const struct ib_device *ibdev = req->dev->ibdev;
+	struct nlmsghdr *nlh;
+
+	nlh = nlmsg_put(req->msg, NETLINK_CB(req->skb).portid, req->nlh->nlmsg_seq,
+			RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, cmd), 0,
+			req->cb ? NLM_F_MULTI : 0);
+	if (nlh && (nla_put_u32(req->msg, RDMA_NLDEV_ATTR_DEV_INDEX, ibdev->index) ||
+		    nla_put_string(req->msg, RDMA_NLDEV_ATTR_DEV_NAME, dev_name(&ibdev->dev)))) {
+		nlmsg_cancel(req->msg, nlh);
+		return NULL;
+	}
+	return nlh;
+}
+
+/* Begin the one reply to a request about a port. The engine sends or frees it. */
+int nldev_start_reply(struct nldev_request *req, int cmd)
+{
+	req->msg = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	if (!req->msg)
+		return -ENOMEM;
+
+	if (!nldev_put_header(req, cmd))
+		return -EMSGSIZE;
+	return nla_put_u32(req->msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port->num);
+}
+
+/* With NULL, the table is empty: iproute2 stops at a reply that has none. */
+int nldev_put_values(struct sk_buff *msg, const struct rdma_hw_stats *stats)
+{
+	struct nlattr *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	unsigned int i;
+
+	if (!table)
+		return -EMSGSIZE;
+
+	if (stats)
+		rdmastat_for_each_enabled(i, stats)
+			if (rdma_nl_stat_hwcounter_entry(msg, stats->descs[i].name,
+							 stats->value[i]))
+				return -EMSGSIZE;
+	nla_nest_end(msg, table);
+	return 0;
+}

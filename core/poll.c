@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Queries that no reader asked for, so that no wrap goes unseen. */
+#include "poll.h"
+#include "set.h"
+
+/* Together these keep the queries of a source less than 10 s apart. */
+#define POLL_PERIOD	(2 * HZ)
+#define POLL_AGE_MS	7500
+
+static bool can_wrap(const struct rdmastat_layout *layout,
+		     const struct rdmastat_family *family)
+{
+	unsigned int i;
+
+	for (i = 0; layout && i < layout->num; i++)
+		if (layout->slots[i].family == family && !layout->slots[i].absent &&
+		    rdmastat_slot_wraps(&layout->slots[i]))
+			return true;
+	return false;
+}
+
+static void demand_wrapping(struct rdmastat_device *dev,
+			    struct rdmastat_demand *demand)
+{
+	const struct rdmastat_provider *provider = dev->provider;
+	struct rdmastat_port *port;
+	struct rdmastat_set *set;
+	unsigned int i;
+
+	if (!provider || provider->on_demand)
+		return;
+
+	rdmastat_for_each_port(port, dev) {
+		for (i = 0; i < port->num_sources; i++)
+			if (can_wrap(port->layout, port->sources[i].family))
+				rdmastat_source_demand(dev, &port->sources[i].source,
+						       demand);
+
+		if (provider->sets && can_wrap(port->set_layout, provider->sets->family))
+			list_for_each_entry(set, &port->sets, port_node)
+				rdmastat_set_demand(set, demand);
+	}
+}
+
+static void poll_work(struct work_struct *work)
+{
+	struct rdmastat_device *dev =
+		container_of(to_delayed_work(work), struct rdmastat_device, poll);
+	struct rdmastat_demand demand = {
+		.since = ktime_sub_ms(ktime_get(), POLL_AGE_MS),
+	};
+
+	down_read(&dev->provider_rwsem);
+	mutex_lock(&dev->lock);
+	demand_wrapping(dev, &demand);
+	rdmastat_sets_retry_release(dev);
+	mutex_unlock(&dev->lock);
+	up_read(&dev->provider_rwsem);
+
+	queue_delayed_work(rdmastat_wq, &dev->poll, POLL_PERIOD);
+}
+
+void rdmastat_poll_init(struct rdmastat_device *dev)
+{
+	INIT_DELAYED_WORK(&dev->poll, poll_work);
+}
+
+void rdmastat_poll_start(struct rdmastat_device *dev)
+{
+	queue_delayed_work(rdmastat_wq, &dev->poll, 0);
+}
+
+void rdmastat_poll_stop(struct rdmastat_device *dev)
+{
+	cancel_delayed_work_sync(&dev->poll);
+}
+
+/* Account for the latest wraps while the provider can still tell them. */
+void rdmastat_poll_catch_up(struct rdmastat_device *dev)
+{
+	ktime_t now = ktime_get();
+	struct rdmastat_demand demand = { .asked = now, .since = now };
+
+	mutex_lock(&dev->lock);
+	do {
+		demand_wrapping(dev, &demand);
+	} while (rdmastat_queue_wait(dev, &demand));
+	mutex_unlock(&dev->lock);
+}

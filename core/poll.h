@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_POLL_H
+#define _RDMASTAT_POLL_H
+
+#include "device.h"
+
+void rdmastat_poll_init(struct rdmastat_device *dev);
+void rdmastat_poll_start(struct rdmastat_device *dev);
+void rdmastat_poll_stop(struct rdmastat_device *dev);
+void rdmastat_poll_catch_up(struct rdmastat_device *dev);
+
+#endif

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The provider registry: loading providers, and pairing them with devices. */
+#include <linux/kmod.h>
+
+#include "index.h"
+#include "poll.h"
+#include "provider.h"
+#include "set.h"
+#include "sysfs.h"
+
+#define MAX_DRIVERS	64
+
+/* Protects both, and is held while a provider is attached or detached. */
+static DEFINE_MUTEX(registry_lock);
+static const struct rdmastat_provider *providers[MAX_DRIVERS];
+static LIST_HEAD(devices);
+
+static DECLARE_BITMAP(loading, MAX_DRIVERS);
+
+/*
+ * A provider cannot load before our init has returned, nor register while a
+ * client callback waits for it, so loading is left to a work item.
+ */
+static void load_providers(struct work_struct *work)
+{
+	/* Our exit would wait for modprobe, and modprobe for our exit. */
+	bool pinned = try_module_get(THIS_MODULE);
+	unsigned int id;
+
+	for_each_set_bit(id, loading, MAX_DRIVERS) {
+		if (pinned)
+			request_module("rdmastat-driver-%u", id);
+		clear_bit(id, loading);
+		rdmastat_index_changed();
+	}
+	if (pinned)
+		module_put(THIS_MODULE);
+}
+static DECLARE_WORK(load_work, load_providers);
+
+bool rdmastat_provider_loading(enum rdma_driver_id id)
+{
+	return id < MAX_DRIVERS && test_bit(id, loading);
+}
+
+static void begin_change(struct rdmastat_device *dev)
+{
+	/* Sit out slow firmware first, while readers can still get past. */
+	flush_workqueue(dev->queue.wq);
+	down_write(&dev->provider_rwsem);
+	rdmastat_queue_pause(dev);
+}
+
+static void end_change(struct rdmastat_device *dev)
+{
+	rdmastat_queue_resume(dev);
+	up_write(&dev->provider_rwsem);
+}
+
+static void attach(struct rdmastat_device *dev,
+		   const struct rdmastat_provider *provider)
+{
+	struct rdmastat_attachment attachment = {};
+	struct rdmastat_port *port;
+	int err;
+
+	err = provider->attach(dev->ibdev, &attachment);
+	if (err) {
+		dev_info(&dev->ibdev->dev, "rdmastat: %s provider declines: %s (%pe)\n",
+			 provider->name, attachment.reason, ERR_PTR(err));
+		return;
+	}
+
+	begin_change(dev);
+	mutex_lock(&dev->lock);
+	dev->provider = provider;
+	dev->attachment = attachment;
+	/* The provider may just have talked to the firmware. */
+	dev->queue.next_query = ktime_add_ms(ktime_get(), provider->min_interval_ms);
+	rdmastat_for_each_port(port, dev)
+		rdmastat_port_add_provider(port);
+	mutex_unlock(&dev->lock);
+	rdmastat_sets_add_provider(dev);
+	end_change(dev);
+
+	rdmastat_for_each_port(port, dev)
+		rdmastat_sysfs_add(port);
+	if (rdmastat_device_live(dev))
+		queue_work(rdmastat_wq, &dev->take_in);
+	dev_info(&dev->ibdev->dev, "rdmastat: %s provider attached\n",
+		 provider->name);
+}
+
+static void detach(struct rdmastat_device *dev)
+{
+	const struct rdmastat_provider *provider = dev->provider;
+	struct rdmastat_port *port;
+
+	rdmastat_for_each_port(port, dev)
+		rdmastat_sysfs_remove(port);
+	rdmastat_poll_catch_up(dev);
+
+	begin_change(dev);
+	rdmastat_sets_remove_provider(dev);
+	mutex_lock(&dev->lock);
+	rdmastat_for_each_port(port, dev)
+		rdmastat_port_remove_provider(port);
+	dev->provider = NULL;
+	mutex_unlock(&dev->lock);
+	end_change(dev);
+
+	if (provider->detach)
+		provider->detach(dev->attachment.priv);
+}
+
+void rdmastat_provider_add_device(struct rdmastat_device *dev)
+{
+	enum rdma_driver_id id = dev->driver.driver_id;
+
+	mutex_lock(&registry_lock);
+	list_add_tail(&dev->node, &devices);
+	if (id < MAX_DRIVERS && providers[id]) {
+		attach(dev, providers[id]);
+	} else if (id < MAX_DRIVERS) {
+		set_bit(id, loading);
+		queue_work(rdmastat_wq, &load_work);
+	}
+	mutex_unlock(&registry_lock);
+}
+
+void rdmastat_provider_remove_device(struct rdmastat_device *dev)
+{
+	mutex_lock(&registry_lock);
+	if (dev->provider)
+		detach(dev);
+	list_del(&dev->node);
+	mutex_unlock(&registry_lock);
+}
+
+static const char *check_family(const struct rdmastat_family *family)
+{
+	unsigned int i;
+
+	if (!family || !family->name || family->num_counters > RDMASTAT_MAX_COUNTERS)
+		return "a family is missing, nameless or too large";
+
+	for (i = 0; i < family->num_counters; i++)
+		if (!family->counters[i].name || !family->counters[i].width ||
+		    family->counters[i].width > 64)
+			return "a counter has no name, or a width outside 1 to 64";
+	return NULL;
+}
+
+/* Returns what is wrong with @provider, if anything. */
+static const char *check_provider(const struct rdmastat_provider *provider)
+{
+	const struct rdmastat_set_ops *sets = provider->sets;
+	unsigned int i, num_counters = 0;
+	const char *fault;
+
+	if (!provider->name || !provider->attach || provider->driver_id >= MAX_DRIVERS)
+		return "it has no name, no attach or an unknown driver";
+	if (provider->num_families > RDMASTAT_MAX_FAMILIES)
+		return "it has too many families";
+
+	for (i = 0; i < provider->num_families; i++) {
+		fault = check_family(provider->families[i]);
+		if (fault)
+			return fault;
+		if (!provider->families[i]->query)
+			return "a family has no query";
+		num_counters += provider->families[i]->num_counters;
+	}
+	if (num_counters > RDMASTAT_MAX_COUNTERS)
+		return "it has too many counters";
+
+	if (sets && (!sets->query || !sets->create != !sets->destroy))
+		return "its set ops are incomplete";
+	return sets ? check_family(sets->family) : NULL;
+}
+
+/**
+ * rdmastat_register_provider() - offer a provider its driver's devices
+ * @provider: Must stay valid until it is unregistered.
+ *
+ * The devices that exist are offered before this returns, and others as they
+ * appear.
+ *
+ * Context: Process context. May wait for firmware.
+ * Return: 0, -EEXIST if the driver has a provider, or -EINVAL if @provider is
+ * malformed; the kernel log then says how.
+ */
+int rdmastat_register_provider(const struct rdmastat_provider *provider)
+{
+	const char *fault = check_provider(provider);
+	struct rdmastat_device *dev;
+	int err = 0;
+
+	if (fault) {
+		pr_err("rdmastat: provider %s is refused: %s\n", provider->name, fault);
+		return -EINVAL;
+	}
+
+	mutex_lock(&registry_lock);
+	if (providers[provider->driver_id]) {
+		err = -EEXIST;
+	} else {
+		providers[provider->driver_id] = provider;
+		list_for_each_entry(dev, &devices, node)
+			if (dev->driver.driver_id == provider->driver_id)
+				attach(dev, provider);
+	}
+	mutex_unlock(&registry_lock);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdmastat_register_provider);
+
+/**
+ * rdmastat_unregister_provider() - detach a provider from all its devices
+ * @provider: A registered provider.
+ *
+ * The devices are read through their driver from then on. On return no callback
+ * is running, and the core has no pointer into @provider.
+ *
+ * Context: Process context. Waits for running queries.
+ */
+void rdmastat_unregister_provider(const struct rdmastat_provider *provider)
+{
+	struct rdmastat_device *dev;
+
+	mutex_lock(&registry_lock);
+	providers[provider->driver_id] = NULL;
+	list_for_each_entry(dev, &devices, node)
+		if (dev->provider == provider)
+			detach(dev);
+	mutex_unlock(&registry_lock);
+}
+EXPORT_SYMBOL_GPL(rdmastat_unregister_provider);

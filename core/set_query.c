@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading sets, the last time included. */
+#include "../hw/generic/generic.h"
+#include "attach/counter.h"
+#include "set.h"
+
+/* After this many failures, a set goes with the last values that it had. */
+#define LAST_QUERY_TRIES	5
+
+static int query_provider(struct rdmastat_set *set)
+{
+	struct rdmastat_device *dev = rdmastat_set_dev(set);
+	const struct rdmastat_set_ops *ops = dev->provider->sets;
+	u64 values[RDMASTAT_MAX_COUNTERS] = {};
+	int filled;
+
+	filled = ops->query(dev->attachment.priv, set->id, set->state, values);
+	if (filled < 0)
+		return filled;
+
+	mutex_lock(&dev->lock);
+	rdmastat_tally_store_family(&set->tally, set->key.port->set_layout,
+				    ops->family, values, filled);
+	mutex_unlock(&dev->lock);
+	return 0;
+}
+
+static int query(struct rdmastat_set *set)
+{
+	const struct rdmastat_device *dev = rdmastat_set_dev(set);
+
+	if (set->counter && (!dev->sets_by_provider || READ_ONCE(set->steered)))
+		return rdmastat_generic_query_set(set);
+	return query_provider(set);
+}
+
+void rdmastat_set_work(struct work_struct *work)
+{
+	struct rdmastat_set *set = container_of(work, struct rdmastat_set, source.work);
+	struct rdmastat_device *dev = rdmastat_set_dev(set);
+	ktime_t began;
+	bool last, born;
+	int err = 0;
+
+	mutex_lock(&dev->lock);
+	last = !set->users;
+	born = set->born;
+	mutex_unlock(&dev->lock);
+
+	/* The packet path may still be adding to a software set. */
+	if (last && !set->counter)
+		cond_synchronize_rcu(set->unused_since);
+
+	began = rdmastat_source_begin(dev);
+	if (born)
+		err = query(set);
+
+	mutex_lock(&dev->lock);
+	rdmastat_source_end(dev, &set->source, "set", began, err);
+	if (!err)
+		set->unread = false;
+
+	if (!last && !set->users)
+		rdmastat_source_kick(dev, &set->source);
+	else if (last && (!err || set->source.failures >= LAST_QUERY_TRIES) &&
+		 (!set->counter || rdmastat_counter_only_ours(set->counter)))
+		rdmastat_set_release(set);
+	mutex_unlock(&dev->lock);
+}
+
+void rdmastat_set_demand(struct rdmastat_set *set, struct rdmastat_demand *demand)
+{
+	if (set->born)
+		rdmastat_source_demand(rdmastat_set_dev(set), &set->source, demand);
+}
+
+/* A last query may have failed, or have found the queue paused. */
+void rdmastat_sets_retry_release(struct rdmastat_device *dev)
+{
+	struct rdmastat_port *port;
+	struct rdmastat_set *set;
+
+	rdmastat_for_each_port(port, dev)
+		list_for_each_entry(set, &port->sets, port_node)
+			if (!set->users)
+				rdmastat_source_kick(dev, &set->source);
+}

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Following QPs through their verbs, and catching up with those that are older
+ * than we are. Nothing here can fail a verb.
+ */
+#include "attach/counter.h"
+#include "attach/restrack.h"
+#include "bind.h"
+#include "verbs.h"
+
+static bool is_user_qp(struct ib_qp *ibqp)
+{
+	return !rdma_is_kernel_res(&ibqp->res) && rdma_restrack_is_tracked(&ibqp->res);
+}
+
+static bool moves_to(const struct ib_qp_attr *attr, int mask, enum ib_qp_state state)
+{
+	return (mask & IB_QP_STATE) && attr->qp_state == state;
+}
+
+static bool may_bind(const struct rdmastat_device *dev)
+{
+	lockdep_assert_held(&dev->provider_rwsem);
+
+	return rdmastat_device_live(dev) && dev->sets_kind != RDMASTAT_SETS_NONE;
+}
+
+/* It is in no set of its own namespace, and either needs one or is in another's. */
+static bool astray(const struct rdmastat_device *dev, const struct rdmastat_qp *qp)
+{
+	return (qp->set ? qp->set->key.account : dev->host) != qp->account;
+}
+
+static struct rdmastat_qp *track(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp = rdmastat_qp_track(dev, ibqp);
+
+	if (!qp) {
+		mutex_lock(&dev->lock);
+		dev->blind = true;
+		mutex_unlock(&dev->lock);
+	}
+	return qp;
+}
+
+static struct rdma_counter *foreign_counter(struct rdmastat_qp *qp)
+{
+	lockdep_assert_held(&qp->lock);
+
+	return qp->set ? NULL : qp->ibqp->counter;
+}
+
+/* If ib_core has bound @qp, make its set ours. Called with no lock held. */
+static int adopt(struct rdmastat_device *dev, struct rdmastat_qp *qp)
+{
+	struct rdma_counter *counter;
+	struct rdmastat_port *port;
+	struct rdmastat_set *set;
+	int err = 0;
+
+	mutex_lock(&qp->lock);
+	counter = foreign_counter(qp);
+	port = counter ? rdmastat_device_port(dev, counter->port) : NULL;
+	mutex_unlock(&qp->lock);
+	if (!port)
+		return 0;
+
+	/* A sysfs reader must find the set in our sum, or else in ib_core's. */
+	rdmastat_books_lock(port);
+	mutex_lock(&qp->lock);
+	mutex_lock(&dev->lock);
+	counter = foreign_counter(qp);
+	if (counter) {
+		set = rdmastat_set_get(rdmastat_set_of_counter(dev, counter)) ?:
+		      rdmastat_set_adopt(port, qp->account, counter);
+		err = set ? 0 : -ENOMEM;
+		rdmastat_qp_link(qp, set);
+		rdmastat_qp_settle(qp);
+		rdmastat_set_put(set);
+	}
+	mutex_unlock(&dev->lock);
+	mutex_unlock(&qp->lock);
+	rdmastat_books_unlock(port);
+	return err;
+}
+
+/*
+ * Bind a QP that is past RESET. Hardware would put that off until RTS, where a
+ * failure would be the application's, so we wait for RTS ourselves.
+ */
+static void take_in(struct rdmastat_device *dev, struct rdmastat_qp *qp, u32 port_num)
+{
+	struct rdmastat_port *port = rdmastat_device_port(dev, port_num);
+	bool was_auto = qp->set && qp->set->key.mode.mask;
+
+	if (!port || !may_bind(dev) || !astray(dev, qp))
+		return;
+	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE &&
+	    !rdmastat_bind_in_state(qp, BIT(IB_QPS_RTS)))
+		return;
+	if (!was_auto || rdmastat_bind_auto(qp, port))
+		rdmastat_bind_home(qp, port);
+}
+
+/* Bind a QP on its way from RESET to INIT, which costs no firmware command. */
+static void place(struct rdmastat_device *dev, struct rdmastat_qp *qp, u32 port_num)
+{
+	struct rdmastat_port *port = rdmastat_device_port(dev, port_num);
+
+	if (!port || !may_bind(dev))
+		return;
+	if (qp->set && !rdmastat_key_is_netns(&qp->set->key) && !astray(dev, qp))
+		return;
+	if (!qp->set && qp->account == dev->host && !READ_ONCE(port->auto_mode.mask))
+		return;
+	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE &&
+	    !rdmastat_bind_in_state(qp, BIT(IB_QPS_RESET)))
+		return;
+	if (rdmastat_bind_auto(qp, port))
+		rdmastat_bind_home(qp, port);
+}
+
+void rdmastat_qp_created(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp;
+
+	/* If this fails, the first modify_qp tries again. */
+	qp = is_user_qp(ibqp) ? rdmastat_qp_track(dev, ibqp) : NULL;
+	if (qp)
+		qp->in_reset = true;
+}
+
+/* If this returns a record, rdmastat_qp_modified() must follow the verb. */
+struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_device *dev,
+					  struct ib_qp *ibqp,
+					  const struct ib_qp_attr *attr, int mask)
+{
+	struct rdmastat_qp *qp;
+
+	if (READ_ONCE(dev->state) == RDMASTAT_CLOSING)
+		return NULL;
+
+	qp = is_user_qp(ibqp) ? track(dev, ibqp) : rdmastat_qp_find(ibqp);
+	if (!qp)
+		return NULL;
+
+	/* ib_core may have seen its auto mode on, just before we took that. */
+	adopt(dev, qp);
+
+	down_read(&dev->provider_rwsem);
+	mutex_lock(&qp->lock);
+	if (is_user_qp(ibqp) && moves_to(attr, mask, IB_QPS_INIT) && (mask & IB_QP_PORT))
+		place(dev, qp, attr->port_num);
+	qp->modifying++;
+	mutex_unlock(&qp->lock);
+	up_read(&dev->provider_rwsem);
+	return qp;
+}
+
+void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
+			  const struct ib_qp_attr *attr, int mask, int err)
+{
+	bool reset = !err && moves_to(attr, mask, IB_QPS_RESET);
+	bool rts = !err && moves_to(attr, mask, IB_QPS_RTS);
+
+	down_read(&dev->provider_rwsem);
+	mutex_lock(&qp->lock);
+	qp->in_reset = !--qp->modifying && reset;
+
+	if ((reset || rts) && !qp->modifying && rcu_access_pointer(qp->counted) != qp->set) {
+		mutex_lock(&dev->lock);
+		rdmastat_qp_settle(qp);
+		mutex_unlock(&dev->lock);
+	}
+
+	if (rts || !(mask & IB_QP_STATE) || dev->sets_kind == RDMASTAT_SETS_SOFTWARE)
+		take_in(dev, qp, !err && (mask & IB_QP_PORT) ? attr->port_num : qp->ibqp->port);
+	mutex_unlock(&qp->lock);
+	up_read(&dev->provider_rwsem);
+}
+
+/*
+ * ib_core is about to destroy a bound QP, and drops the QP's reference on the
+ * counter next. Returns false if the set is not ours.
+ */
+bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp = rdmastat_qp_find(ibqp);
+	struct rdmastat_set *set;
+	bool needs_unbind;
+
+	/* That reference keeps the set from being released. */
+	mutex_lock(&dev->lock);
+	set = rdmastat_set_of_counter(dev, ibqp->counter);
+	needs_unbind = !qp || !qp->set || rdmastat_counter_needs_unbind(qp->set);
+	if (qp)
+		rdmastat_qp_link(qp, NULL);
+	mutex_unlock(&dev->lock);
+	if (!set)
+		return false;
+
+	/* Sysfs readers wait for counter->lock, so avoid the firmware if we can. */
+	if (needs_unbind)
+		rdmastat_counter_unbind(set, ibqp);
+	ibqp->counter = NULL;
+	return true;
+}
+
+void rdmastat_qp_destroyed(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp = rdmastat_qp_find(ibqp);
+
+	if (qp)
+		rdmastat_qp_forget(dev, qp);
+}
+
+/* Take over the sets that ib_core has. Sends no command. */
+int rdmastat_adopt_sets(struct rdmastat_device *dev)
+{
+	struct rdmastat_qp *qp;
+	struct ib_qp *ibqp;
+	unsigned long id;
+	int err = 0;
+
+	if (dev->sets_kind != RDMASTAT_SETS_HARDWARE)
+		return 0;
+
+	for (id = 0; !err && (ibqp = rdmastat_restrack_next_qp(dev, &id)); id++) {
+		if (READ_ONCE(ibqp->counter)) {
+			qp = rdmastat_qp_track(dev, ibqp);
+			err = qp ? adopt(dev, qp) : -ENOMEM;
+		}
+		rdma_restrack_put(&ibqp->res);
+		cond_resched();
+	}
+	return err;
+}
+
+static void take_in_running(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp;
+
+	down_read(&dev->provider_rwsem);
+	qp = may_bind(dev) && is_user_qp(ibqp) ? track(dev, ibqp) : NULL;
+	if (qp) {
+		mutex_lock(&qp->lock);
+		take_in(dev, qp, ibqp->port);
+		mutex_unlock(&qp->lock);
+	}
+	up_read(&dev->provider_rwsem);
+}
+
+/* Give the running jobs of other namespaces their sets. */
+void rdmastat_take_in_work(struct work_struct *work)
+{
+	struct rdmastat_device *dev = container_of(work, struct rdmastat_device, take_in);
+	struct ib_qp *ibqp;
+	unsigned long id;
+
+	if (READ_ONCE(dev->sets_kind) == RDMASTAT_SETS_NONE)
+		return;
+
+	for (id = 0; (ibqp = rdmastat_restrack_next_qp(dev, &id)); id++) {
+		take_in_running(dev, ibqp);
+		rdma_restrack_put(&ibqp->res);
+		cond_resched();
+	}
+}

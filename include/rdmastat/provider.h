@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The provider API. A provider declares its counters and fetches their raw
+ * values. Caching, wrap-around, namespaces, netlink and sysfs are the core's.
+ */
+#ifndef _RDMASTAT_PROVIDER_H
+#define _RDMASTAT_PROVIDER_H
+
+#include <linux/bits.h>
+#include <linux/module.h>
+#include <linux/stringify.h>
+#include <rdma/ib_verbs.h>
+
+/* The most counters, over all its families, that a provider may declare. */
+#define RDMASTAT_MAX_COUNTERS	64
+#define RDMASTAT_MAX_FAMILIES	6
+
+/**
+ * enum rdmastat_counter_flags - how a counter behaves
+ * @RDMASTAT_GAUGE: A level, which may fall. It is shown as read.
+ * @RDMASTAT_OPTIONAL: Off until ``rdma stat set`` enables it. It has no sysfs
+ *	file.
+ */
+enum rdmastat_counter_flags {
+	RDMASTAT_GAUGE		= BIT(0),
+	RDMASTAT_OPTIONAL	= BIT(1),
+};
+
+/**
+ * enum rdmastat_unit - what a counter counts
+ * @RDMASTAT_EVENTS: Requests, errors and other occurrences.
+ * @RDMASTAT_PACKETS: Packets.
+ * @RDMASTAT_BYTES: Bytes.
+ * @RDMASTAT_UNITLESS: A number in the firmware's own scale.
+ */
+enum rdmastat_unit {
+	RDMASTAT_EVENTS,
+	RDMASTAT_PACKETS,
+	RDMASTAT_BYTES,
+	RDMASTAT_UNITLESS,
+};
+
+/**
+ * struct rdmastat_counter - one counter
+ * @name: The name that users see.
+ * @offset: For the provider's use: where the value is in the reply.
+ * @needs: The features, as bits of the provider's choosing, that a device must
+ *	have. Without them the counter is absent.
+ * @width: Bits in hardware, 1 to 64. When a narrower counter falls, it has
+ *	wrapped. When a 64-bit one falls, it has restarted from zero.
+ * @unit: An &enum rdmastat_unit.
+ * @flags: Any of &enum rdmastat_counter_flags.
+ */
+struct rdmastat_counter {
+	const char *name;
+	u16 offset;
+	u16 needs;
+	u8 width;
+	u8 unit;
+	u8 flags;
+};
+
+/**
+ * enum rdmastat_scope - what a family describes
+ * @RDMASTAT_SCOPE_PORT: Each port.
+ * @RDMASTAT_SCOPE_DEVICE: The whole device, known as port 0.
+ */
+enum rdmastat_scope {
+	RDMASTAT_SCOPE_PORT,
+	RDMASTAT_SCOPE_DEVICE,
+};
+
+/**
+ * struct rdmastat_family - the counters that one query fills
+ * @name: A word for messages.
+ * @scope: Ports or the device.
+ * @counters: The counters. Where the driver has counters of its own, it decides
+ *	names and order: these replace their namesakes, and of the rest only
+ *	optional ones are added.
+ * @num_counters: The length of @counters.
+ * @query: Store the raw value of each ``counters[i]`` in ``values[i]``. Return
+ *	how many were stored (later ones become absent), or a negative errno.
+ *	Never reset the hardware. Runs on a workqueue and may sleep for as long
+ *	as the firmware takes. Calls for one family and port never overlap;
+ *	others may. Not called while all of @counters are disabled.
+ */
+struct rdmastat_family {
+	const char *name;
+	enum rdmastat_scope scope;
+	const struct rdmastat_counter *counters;
+	unsigned int num_counters;
+	int (*query)(void *priv, u32 port, u64 *values);
+};
+
+/**
+ * struct rdmastat_set_ops - counting QPs in sets
+ * @family: What a set counts.
+ * @create: For software sets: return the state of a new, zeroed set, or an
+ *	ERR_PTR(). May sleep.
+ * @destroy: For software sets: free that state, once no caller of
+ *	rdmastat_qp_set_state() can still have it. May sleep.
+ * @query: As in &struct rdmastat_family, for one set. @id is a hardware set's
+ *	and @state a software set's.
+ *
+ * Without @create, sets are hardware sets: the driver's own, which partition
+ * the port. @family is then one of the provider's port families, and counts the
+ * QPs that are in no set. The driver must allow a QP to be rebound or destroyed
+ * without being unbound first.
+ *
+ * With @create, sets are software sets: the provider counts by itself, and the
+ * port's counters include theirs already. ``family->query`` is not used.
+ */
+struct rdmastat_set_ops {
+	const struct rdmastat_family *family;
+	void *(*create)(void *priv);
+	void (*destroy)(void *priv, void *state);
+	int (*query)(void *priv, u32 id, void *state, u64 *values);
+};
+
+/**
+ * struct rdmastat_attachment - what a provider says of one device
+ * @priv: Passed to every later callback.
+ * @features: Compared with each counter's ``needs``.
+ * @max_sets: How many sets the device can have, besides the default one.
+ * @reason: On failure, why the device is declined. A string constant.
+ */
+struct rdmastat_attachment {
+	void *priv;
+	u16 features;
+	unsigned int max_sets;
+	const char *reason;
+};
+
+/**
+ * struct rdmastat_provider - the counters of one driver's devices
+ * @name: A word for messages.
+ * @driver_id: The driver. Each has one provider at most.
+ * @families: The port and device families, in the order that users see.
+ * @num_families: The length of @families.
+ * @sets: Optional. Without it, sets are read through the driver.
+ * @min_interval_ms: If not zero, queries to a device are made one at a time and
+ *	at least this far apart.
+ * @on_demand: Query only for a reader. Otherwise families with counters of
+ *	fewer than 64 bits are also polled, so that no wrap is missed.
+ * @attach: Fill in the zeroed attachment and return 0, or decline the device
+ *	with a reason and a negative errno. A declined device is read through
+ *	its driver. May sleep and use kernel verbs.
+ * @detach: Optional. Undo @attach. No other callback for the device is running
+ *	or will run, and the device still answers.
+ */
+struct rdmastat_provider {
+	const char *name;
+	enum rdma_driver_id driver_id;
+	const struct rdmastat_family * const *families;
+	unsigned int num_families;
+	const struct rdmastat_set_ops *sets;
+	unsigned int min_interval_ms;
+	bool on_demand;
+	int (*attach)(struct ib_device *ibdev, struct rdmastat_attachment *att);
+	void (*detach)(void *priv);
+};
+
+int rdmastat_register_provider(const struct rdmastat_provider *provider);
+void rdmastat_unregister_provider(const struct rdmastat_provider *provider);
+void *rdmastat_qp_set_state(const struct ib_qp *qp);
+
+/**
+ * module_rdmastat_provider() - the init and exit of a module that is a provider
+ * @provider: Its &struct rdmastat_provider.
+ */
+#define module_rdmastat_provider(provider) \
+	module_driver(provider, rdmastat_register_provider, rdmastat_unregister_provider)
+
+/**
+ * MODULE_ALIAS_RDMASTAT() - have a provider loaded when its device appears
+ * @id: The &enum rdma_driver_id.
+ * @number: Its value as a literal, since an enum cannot be stringified.
+ */
+#define MODULE_ALIAS_RDMASTAT(id, number)				\
+	static_assert((id) == (number));				\
+	MODULE_ALIAS("rdmastat-driver-" __stringify(number))
+
+#endif
