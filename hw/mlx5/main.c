@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The provider for NVIDIA ConnectX and BlueField adapters. */
+#include <linux/mlx5/eswitch.h>
+#include <linux/slab.h>
+
+#include "mlx5.h"
+
+/* Set ids have 8 bits, 0 is none, and one is the default set. */
+#define MAX_SET_IDS	255
+
+/* The parent may be a PCI function or a subfunction. Either has this child. */
+static int match_rdma_adev(struct device *child, void *mdev)
+{
+	if (!child->bus || strcmp(child->bus->name, "auxiliary") ||
+	    !str_has_prefix(dev_name(child), "mlx5_core.rdma."))
+		return 0;
+
+	*(struct mlx5_core_dev **)mdev = container_of(child, struct mlx5_adev, adev.dev)->mdev;
+	return 1;
+}
+
+static u16 features(struct mlx5_core_dev *mdev)
+{
+	return (MLX5_CAP_GEN(mdev, out_of_seq_cnt) ? MLX5_STAT_OUT_OF_SEQ : 0) |
+	       (MLX5_CAP_GEN(mdev, retransmission_q_counters) ? MLX5_STAT_RETRANS : 0) |
+	       (MLX5_CAP_GEN(mdev, enhanced_error_q_counters) ? MLX5_STAT_ERRORS : 0) |
+	       (MLX5_CAP_GEN(mdev, cc_query_allowed) ? MLX5_STAT_CONGESTION : 0) |
+	       (MLX5_CAP_PCAM_FEATURE(mdev, rx_icrc_encapsulated_counter) ? MLX5_STAT_ICRC : 0) |
+	       (MLX5_CAP_GEN(mdev, vport_counters) ? MLX5_STAT_VPORT : 0);
+}
+
+static const char *why_unsuitable(struct ib_device *ibdev, struct mlx5_core_dev *mdev)
+{
+	if (!mdev || mdev->device != ibdev->dev.parent || is_mdev_switchdev_mode(mdev))
+		return "it is a representor or has no mlx5_core device";
+	if (!ibdev->ops.alloc_hw_port_stats)
+		return "it is an SMI device or has no Q counters";
+	if (ibdev->phys_port_cnt != 1 || mlx5_core_mp_enabled(mdev))
+		return "it is a multiport device";
+	return NULL;
+}
+
+static int mlx5_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment *att)
+{
+	struct mlx5_core_dev *mdev = NULL;
+	struct mlx5_stat_dev *dev;
+	int default_set;
+
+	if (ibdev->dev.parent)
+		device_for_each_child(ibdev->dev.parent, &mdev, match_rdma_adev);
+	att->reason = why_unsuitable(ibdev, mdev);
+	if (att->reason)
+		return -EOPNOTSUPP;
+
+	att->reason = "its default counter set cannot be found";
+	default_set = mlx5_stat_find_default_set(ibdev, mdev);
+	if (default_set <= 0)
+		return default_set ?: -ENOENT;
+
+	att->reason = "no memory";
+	dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+	if (!dev)
+		return -ENOMEM;
+
+	dev->mdev = mdev;
+	dev->default_set = default_set;
+	att->priv = dev;
+	att->features = features(mdev);
+	att->max_sets = min_t(u32, MLX5_CAP_GEN(mdev, max_qp_cnt), MAX_SET_IDS) - 1;
+	return 0;
+}
+
+static void mlx5_stat_detach(void *priv)
+{
+	kfree(priv);
+}
+
+static const struct rdmastat_family * const families[] = {
+	&mlx5_stat_q_family,
+	&mlx5_stat_congestion_family,
+	&mlx5_stat_ppcnt_family,
+	&mlx5_stat_vport_family,
+};
+
+static const struct rdmastat_set_ops sets = {
+	.family = &mlx5_stat_q_family,
+	.query = mlx5_stat_query_set,
+};
+
+static const struct rdmastat_provider provider = {
+	.name = "mlx5",
+	.driver_id = RDMA_DRIVER_MLX5,
+	.families = families,
+	.num_families = ARRAY_SIZE(families),
+	.sets = &sets,
+	.attach = mlx5_stat_attach,
+	.detach = mlx5_stat_detach,
+};
+
+module_rdmastat_provider(provider);
+
+MODULE_ALIAS_RDMASTAT(RDMA_DRIVER_MLX5, 1);
+MODULE_DESCRIPTION("rdmastat provider for mlx5");
+MODULE_LICENSE("GPL");

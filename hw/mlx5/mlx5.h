@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MLX5_MLX5_H
+#define _RDMASTAT_MLX5_MLX5_H
+
+#include <linux/mlx5/driver.h>
+#include <rdmastat/provider.h>
+
+/* Which groups of counters the firmware has. */
+enum {
+	MLX5_STAT_OUT_OF_SEQ	= BIT(0),
+	MLX5_STAT_RETRANS	= BIT(1),
+	MLX5_STAT_ERRORS	= BIT(2),
+	MLX5_STAT_CONGESTION	= BIT(3),
+	MLX5_STAT_ICRC		= BIT(4),
+	MLX5_STAT_VPORT		= BIT(5),
+};
+
+struct mlx5_stat_dev {
+	struct mlx5_core_dev *mdev;
+	u8 default_set;
+};
+
+extern const struct rdmastat_family mlx5_stat_q_family;
+extern const struct rdmastat_family mlx5_stat_congestion_family;
+extern const struct rdmastat_family mlx5_stat_ppcnt_family;
+extern const struct rdmastat_family mlx5_stat_vport_family;
+
+int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values);
+int mlx5_stat_find_default_set(struct ib_device *ibdev, struct mlx5_core_dev *mdev);
+
+#endif

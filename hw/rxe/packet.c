@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a RoCE v2 packet's headers tell. */
+#include <linux/ip.h>
+#include <linux/ipv6.h>
+#include <linux/udp.h>
+#include <rdma/ib_pack.h>
+
+#include "rxe.h"
+
+#define BTH_SIZE		12
+#define OPCODE_OPERATION	GENMASK(4, 0)
+
+#define SYNDROME_KIND		GENMASK(6, 5)
+#define SYNDROME_RNR_NAK	0x20
+#define SYNDROME_NAK		0x60
+
+/* A message counts at its last packet. Returns a counter, or -1 for none. */
+static int classify(u8 opcode, u8 syndrome)
+{
+	switch (opcode & OPCODE_OPERATION) {
+	case IB_OPCODE_SEND_LAST:
+	case IB_OPCODE_SEND_LAST_WITH_IMMEDIATE:
+	case IB_OPCODE_SEND_LAST_WITH_INVALIDATE:
+	case IB_OPCODE_SEND_ONLY:
+	case IB_OPCODE_SEND_ONLY_WITH_IMMEDIATE:
+	case IB_OPCODE_SEND_ONLY_WITH_INVALIDATE:
+		return RXE_STAT_SENDS;
+	case IB_OPCODE_RDMA_WRITE_LAST:
+	case IB_OPCODE_RDMA_WRITE_LAST_WITH_IMMEDIATE:
+	case IB_OPCODE_RDMA_WRITE_ONLY:
+	case IB_OPCODE_RDMA_WRITE_ONLY_WITH_IMMEDIATE:
+		return RXE_STAT_WRITES;
+	case IB_OPCODE_RDMA_READ_REQUEST:
+		return RXE_STAT_READS;
+	case IB_OPCODE_COMPARE_SWAP:
+	case IB_OPCODE_FETCH_ADD:
+		return RXE_STAT_ATOMICS;
+	case IB_OPCODE_ACKNOWLEDGE:
+		if ((syndrome & SYNDROME_KIND) == SYNDROME_RNR_NAK)
+			return RXE_STAT_RNR_NAKS;
+		return (syndrome & SYNDROME_KIND) == SYNDROME_NAK ? RXE_STAT_NAKS : -1;
+	default:
+		return -1;
+	}
+}
+
+static int ip_and_udp_size(const struct sk_buff *skb)
+{
+	return sizeof(struct udphdr) + (skb->protocol == htons(ETH_P_IP) ?
+					sizeof(struct iphdr) : sizeof(struct ipv6hdr));
+}
+
+/*
+ * The skb starts at the IP header going out, and at the BTH coming in. Bytes are
+ * those of the IP packet both ways, as in the port's counters on 7.x.
+ */
+void rxe_stat_count_packet(struct rxe_stat_set *set, const struct sk_buff *skb,
+			   enum rxe_stat_direction direction)
+{
+	unsigned int bth = direction == RXE_STAT_SENT ? ip_and_udp_size(skb) : 0;
+	unsigned int bytes = skb->len - (bth ? 0 : skb_network_offset(skb));
+	int counter;
+
+	this_cpu_inc(set->counts->value[RXE_STAT_PKTS + direction]);
+	this_cpu_add(set->counts->value[RXE_STAT_BYTES + direction], bytes);
+
+	/* rxe's packets are linear, and at least a checksum follows the BTH. */
+	if (skb_headlen(skb) <= bth + BTH_SIZE)
+		return;
+
+	counter = classify(skb->data[bth], skb->data[bth + BTH_SIZE]);
+	if (counter >= 0)
+		this_cpu_inc(set->counts->value[counter + direction]);
+}
