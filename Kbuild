@@ -6,7 +6,7 @@ ccflags-y += -DRDMASTAT_VERSION='"$(shell cat $(src)/include/version)"'
 obj-m := rdmastat.o rdmastat_gate.o
 obj-$(CONFIG_MLX5_INFINIBAND:y=m) += rdmastat_mlx5.o
 obj-$(CONFIG_MANA_INFINIBAND:y=m) += rdmastat_mana.o
-ifdef CONFIG_KPROBES
+ifdef CONFIG_DYNAMIC_FTRACE
 obj-$(CONFIG_RDMA_RXE:y=m) += rdmastat_rxe.o
 endif
 

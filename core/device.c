@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "account.h"
+#include "attach/counter.h"
 #include "attach/hooks.h"
 #include "index.h"
 #include "poll.h"
@@ -87,6 +88,7 @@ static void detach_device(struct rdmastat_device *dev)
 
 	rdmastat_for_each_port(port, dev)
 		rdmastat_books_give_back(port);
+	rdmastat_qps_hide(dev);
 	rdmastat_unhook(dev);
 	rdmastat_index_remove(dev);
 
@@ -100,8 +102,11 @@ static int attach_device(struct rdmastat_device *dev)
 	int err;
 
 	dev->owns_binding = rdmastat_books_allow_binding(dev);
-	if (dev->owns_binding && rdmastat_books_have_sets(dev))
-		dev->sets_kind = RDMASTAT_SETS_HARDWARE;
+	if (dev->owns_binding && rdmastat_books_have_sets(dev)) {
+		dev->owns_binding = rdmastat_counter_partitions(&dev->ports[1]);
+		if (dev->owns_binding)
+			dev->sets_kind = RDMASTAT_SETS_HARDWARE;
+	}
 
 	err = rdmastat_index_add(dev);
 	if (err)

@@ -29,6 +29,8 @@ struct rdmastat_auto_mode {
  * @layout: Its counters.
  * @tally: Their values. With hardware sets, those of the default set.
  * @changed: When settings last changed. Older values are stale.
+ * @seen_lifespan: The lifespan at the last read. ib_core does not say when it
+ *	changes.
  * @sources: The driver, then the provider's families.
  * @num_sources: How many of @sources are in use.
  * @books: ib_core's state for the port.
@@ -49,6 +51,7 @@ struct rdmastat_port {
 	struct rdmastat_layout *layout;
 	struct rdmastat_tally tally;
 	ktime_t changed;
+	unsigned long seen_lifespan;
 	struct rdmastat_port_source sources[1 + RDMASTAT_MAX_FAMILIES];
 	unsigned int num_sources;
 

@@ -23,7 +23,7 @@ struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp)
  * rdmastat_qp_set_state() - find the software set that counts a QP
  * @qp: The QP. It is only compared, so any pointer is safe.
  *
- * Context: Any, with preemption disabled, for as long as the result is used.
+ * Context: Any, under rcu_read_lock() for as long as the result is used.
  * Takes constant time and no lock.
  * Return: What the provider's ``create`` returned for the set, or NULL.
  */
@@ -32,7 +32,7 @@ void *rdmastat_qp_set_state(const struct ib_qp *qp)
 	struct rdmastat_qp *record = rdmastat_qp_find(qp);
 	struct rdmastat_set *set;
 
-	set = record ? rcu_dereference_sched(record->counted) : NULL;
+	set = record ? rcu_dereference(record->counted) : NULL;
 	return set ? set->state : NULL;
 }
 EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
@@ -165,6 +165,17 @@ void rdmastat_qp_forget(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 	rdmastat_account_put(dev, qp->account);
 	mutex_unlock(&dev->lock);
 	kfree_rcu(qp, rcu);
+}
+
+/* We are about to stop seeing QPs go, and another device may reuse an address. */
+void rdmastat_qps_hide(struct rdmastat_device *dev)
+{
+	struct rdmastat_qp *qp;
+
+	mutex_lock(&dev->lock);
+	list_for_each_entry(qp, &dev->qps, dev_node)
+		rhashtable_remove_fast(&table, &qp->hash_node, table_params);
+	mutex_unlock(&dev->lock);
 }
 
 void rdmastat_qps_destroy(struct rdmastat_device *dev)

@@ -55,6 +55,7 @@ void rdmastat_qp_miss(struct rdmastat_qp *qp, struct rdmastat_port *port);
 struct rdmastat_qp *rdmastat_qp_from(const struct rdmastat_set *set, u32 qpn);
 void rdmastat_qps_unlink(struct rdmastat_device *dev);
 
+void rdmastat_qps_hide(struct rdmastat_device *dev);
 void rdmastat_qps_destroy(struct rdmastat_device *dev);
 int rdmastat_qp_table_init(void);
 void rdmastat_qp_table_exit(void);

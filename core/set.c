@@ -108,11 +108,22 @@ static void set_free(struct rdmastat_set *set)
 	kfree(set);
 }
 
+/* The share of @account, ready to take a set. NULL for lack of memory. */
+static struct rdmastat_share *open_share(struct rdmastat_account *account,
+					 const struct rdmastat_port *port)
+{
+	struct rdmastat_share *share = &account->shares[port->num];
+
+	if (!share->history)
+		share->history = kcalloc(port->set_layout->num, sizeof(u64), GFP_KERNEL);
+	return share->history ? share : NULL;
+}
+
 /* Give a new set its values and its place in the totals. */
 static int set_link(struct rdmastat_set *set)
 {
 	struct rdmastat_port *port = set->key.port;
-	struct rdmastat_share *share = &set->key.account->shares[port->num];
+	struct rdmastat_share *share;
 
 	lockdep_assert_held(&port->dev->lock);
 
@@ -121,9 +132,8 @@ static int set_link(struct rdmastat_set *set)
 	if (!port->set_layout)
 		return -ENOMEM;
 
-	if (!share->history)
-		share->history = kcalloc(port->set_layout->num, sizeof(u64), GFP_KERNEL);
-	if (!share->history || rdmastat_tally_init(&set->tally, port->set_layout))
+	share = open_share(set->key.account, port);
+	if (!share || rdmastat_tally_init(&set->tally, port->set_layout))
 		return -ENOMEM;
 	if (set->counter)
 		rdmastat_tally_seed(&set->tally, set->counter->stats);
@@ -272,6 +282,27 @@ struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_port *port,
 	rdmastat_counter_get(counter);
 	rdmastat_set_publish(set);
 	return set;
+}
+
+/* ib_core has mixed namespaces in @set, on which the caller has a reference. */
+int rdmastat_set_give_to_host(struct rdmastat_set *set)
+{
+	struct rdmastat_device *dev = rdmastat_set_dev(set);
+	struct rdmastat_share *share = open_share(dev->host, set->key.port);
+
+	if (!share)
+		return -ENOMEM;
+	if (set->key.account == dev->host)
+		return 0;
+
+	list_move_tail(&set->share_node, &share->sets);
+	hash_del(&set->key_node);
+	rdmastat_account_put(dev, set->key.account);
+	set->key.account = rdmastat_account_get(dev->host);
+	if (set->kept)
+		rdmastat_set_put(set);
+	set->kept = false;
+	return 0;
 }
 
 void rdmastat_set_put(struct rdmastat_set *set)

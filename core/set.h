@@ -103,6 +103,7 @@ struct rdmastat_set *rdmastat_set_obtain(const struct rdmastat_set_key *key,
 struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_port *port,
 					struct rdmastat_account *account,
 					struct rdma_counter *counter);
+int rdmastat_set_give_to_host(struct rdmastat_set *set);
 void rdmastat_set_publish(struct rdmastat_set *set);
 void rdmastat_set_put(struct rdmastat_set *set);
 void rdmastat_set_release(struct rdmastat_set *set);

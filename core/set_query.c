@@ -60,9 +60,9 @@ void rdmastat_set_work(struct work_struct *work)
 	if (!err)
 		set->unread = false;
 
-	if (!last && !set->users)
+	if (!set->users && !last)
 		rdmastat_source_kick(dev, &set->source);
-	else if (last && (!err || set->source.failures >= LAST_QUERY_TRIES) &&
+	else if (!set->users && (!err || set->source.failures >= LAST_QUERY_TRIES) &&
 		 (!set->counter || rdmastat_counter_only_ours(set->counter)))
 		rdmastat_set_release(set);
 	mutex_unlock(&dev->lock);

@@ -9,13 +9,18 @@
 static struct rdmastat_demand demand_fresh(struct rdmastat_port *port,
 					   ktime_t asked)
 {
-	u64 lifespan = jiffies_to_nsecs(READ_ONCE(*rdmastat_port_lifespan(port)));
+	unsigned long lifespan = READ_ONCE(*rdmastat_port_lifespan(port));
 
 	lockdep_assert_held(&port->dev->provider_rwsem);
+	lockdep_assert_held(&port->dev->lock);
 
+	if (lifespan != port->seen_lifespan) {
+		port->seen_lifespan = lifespan;
+		port->changed = max(port->changed, asked);
+	}
 	return (struct rdmastat_demand){
 		.asked = asked,
-		.since = max_t(ktime_t, ktime_sub_ns(asked, lifespan), port->changed),
+		.since = max_t(ktime_t, asked - jiffies_to_nsecs(lifespan), port->changed),
 	};
 }
 

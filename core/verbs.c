@@ -45,9 +45,12 @@ static struct rdmastat_qp *track(struct rdmastat_device *dev, struct ib_qp *ibqp
 
 static struct rdma_counter *foreign_counter(struct rdmastat_qp *qp)
 {
+	struct rdma_counter *counter = READ_ONCE(qp->ibqp->counter);
+
 	lockdep_assert_held(&qp->lock);
 
-	return qp->set ? NULL : qp->ibqp->counter;
+	/* One that ib_core is still making is adopted in the modify_qp that follows. */
+	return counter && !qp->set && counter->res.valid ? counter : NULL;
 }
 
 /* If ib_core has bound @qp, make its set ours. Called with no lock held. */
@@ -73,7 +76,10 @@ static int adopt(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 	if (counter) {
 		set = rdmastat_set_get(rdmastat_set_of_counter(dev, counter)) ?:
 		      rdmastat_set_adopt(port, qp->account, counter);
-		err = set ? 0 : -ENOMEM;
+		if (!set)
+			err = -ENOMEM;
+		else if (set->key.account != qp->account)
+			err = rdmastat_set_give_to_host(set);
 		rdmastat_qp_link(qp, set);
 		rdmastat_qp_settle(qp);
 		rdmastat_set_put(set);
@@ -88,14 +94,15 @@ static int adopt(struct rdmastat_device *dev, struct rdmastat_qp *qp)
  * Bind a QP that is past RESET. Hardware would put that off until RTS, where a
  * failure would be the application's, so we wait for RTS ourselves.
  */
-static void take_in(struct rdmastat_device *dev, struct rdmastat_qp *qp, u32 port_num)
+static void take_in(struct rdmastat_device *dev, struct rdmastat_qp *qp, u32 port_num,
+		    bool in_rts)
 {
 	struct rdmastat_port *port = rdmastat_device_port(dev, port_num);
 	bool was_auto = qp->set && qp->set->key.mode.mask;
 
 	if (!port || !may_bind(dev) || !astray(dev, qp))
 		return;
-	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE &&
+	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE && !in_rts &&
 	    !rdmastat_bind_in_state(qp, BIT(IB_QPS_RTS)))
 		return;
 	if (!was_auto || rdmastat_bind_auto(qp, port))
@@ -123,6 +130,9 @@ static void place(struct rdmastat_device *dev, struct rdmastat_qp *qp, u32 port_
 void rdmastat_qp_created(struct rdmastat_device *dev, struct ib_qp *ibqp)
 {
 	struct rdmastat_qp *qp;
+
+	if (READ_ONCE(dev->state) == RDMASTAT_CLOSING)
+		return;
 
 	/* If this fails, the first modify_qp tries again. */
 	qp = is_user_qp(ibqp) ? rdmastat_qp_track(dev, ibqp) : NULL;
@@ -174,7 +184,8 @@ void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
 	}
 
 	if (rts || !(mask & IB_QP_STATE) || dev->sets_kind == RDMASTAT_SETS_SOFTWARE)
-		take_in(dev, qp, !err && (mask & IB_QP_PORT) ? attr->port_num : qp->ibqp->port);
+		take_in(dev, qp, !err && (mask & IB_QP_PORT) ? attr->port_num : qp->ibqp->port,
+			rts && !qp->modifying);
 	mutex_unlock(&qp->lock);
 	up_read(&dev->provider_rwsem);
 }
@@ -244,7 +255,7 @@ static void take_in_running(struct rdmastat_device *dev, struct ib_qp *ibqp)
 	qp = may_bind(dev) && is_user_qp(ibqp) ? track(dev, ibqp) : NULL;
 	if (qp) {
 		mutex_lock(&qp->lock);
-		take_in(dev, qp, ibqp->port);
+		take_in(dev, qp, ibqp->port, false);
 		mutex_unlock(&qp->lock);
 	}
 	up_read(&dev->provider_rwsem);

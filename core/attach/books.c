@@ -176,7 +176,21 @@ static u64 off_the_books(const struct rdmastat_port *port, unsigned int index)
 	return sum;
 }
 
-/* The queue must be paused, so that no set is released meanwhile. */
+/* If its next query of a set fails, ib_core makes do with these. */
+static void leave_last_values(const struct rdmastat_port *port)
+{
+	const struct rdmastat_set *set;
+	struct rdma_hw_stats *stats;
+	int i;
+
+	list_for_each_entry(set, &port->sets, port_node) {
+		stats = set->counter->stats;
+		for (i = 0; i < min(stats->num_counters, set->tally.stats->num_counters); i++)
+			stats->value[i] = set->tally.stats->value[i];
+	}
+}
+
+/* The queue must be paused, and the software sets gone. */
 void rdmastat_books_give_back(struct rdmastat_port *port)
 {
 	struct rdma_hw_stats *history = rdmastat_books_port_counter(port)->hstats;
@@ -186,6 +200,7 @@ void rdmastat_books_give_back(struct rdmastat_port *port)
 	mutex_lock(&port->dev->lock);
 	for (i = 0; port->num && history && i < port->layout->num_driver; i++)
 		history->value[i] += off_the_books(port, i);
+	leave_last_values(port);
 	set_taken(port, false);
 	mutex_unlock(&port->dev->lock);
 	rdmastat_books_unlock(port);

@@ -52,9 +52,27 @@ struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
 		return NULL;
 	}
 
-	rdma_restrack_parent_name(&counter->res, &qp->res);
+	if (qp)
+		rdma_restrack_parent_name(&counter->res, &qp->res);
 	count_in_port(counter, 1);
 	return counter;
+}
+
+/*
+ * Whether the driver's sets have the port's counters. If they have others, as
+ * ionic's do, they are sums over the QPs of the moment and not running totals.
+ */
+bool rdmastat_counter_partitions(struct rdmastat_port *port)
+{
+	struct rdmastat_set_key key = { .port = port };
+	struct rdma_counter *counter = rdmastat_counter_alloc(&key, NULL);
+	bool same = counter && counter->stats->descs == port->books.stats->descs;
+
+	if (counter)
+		rdmastat_counter_free(counter);
+	if (!same)
+		dev_info(&port->dev->ibdev->dev, "rdmastat: the driver's sets are not parts of the port, so binding stays with ib_core\n");
+	return same;
 }
 
 void rdmastat_counter_describe(const struct rdma_counter *counter,

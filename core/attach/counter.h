@@ -4,6 +4,7 @@
 
 #include "../set.h"
 
+bool rdmastat_counter_partitions(struct rdmastat_port *port);
 struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
 					    struct ib_qp *qp);
 void rdmastat_counter_describe(const struct rdma_counter *counter,

@@ -30,7 +30,13 @@ int rdmastat_gate_dump(struct sk_buff *msg, struct netlink_callback *cb)
 		ret = dump(msg, cb);
 	srcu_read_unlock(&gate_srcu, index);
 
-	return *owner == RDMASTAT_GATE_STOCK ? READ_ONCE(stock_dump)(msg, cb) : ret;
+	if (*owner == RDMASTAT_GATE_STOCK)
+		ret = READ_ONCE(stock_dump)(msg, cb);
+	else if (ret == -ESTALE)
+		NL_SET_ERR_MSG(cb->extack, "rdmastat was unloaded during the dump");
+	if (ret == -EINVAL && cb->extack && !cb->extack->_msg)
+		NL_SET_ERR_MSG(cb->extack, "No such RDMA device, or a malformed request");
+	return ret;
 }
 EXPORT_SYMBOL_GPL(rdmastat_gate_dump);
 

@@ -116,6 +116,8 @@ void rdmastat_table_restore(void)
 
 	swap_table(stock_table);
 	rdmastat_gate_close();
+	/* A dump that we refused may not have copied our message yet. */
+	synchronize_rcu_tasks();
 	installed = false;
 }
 

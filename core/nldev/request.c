@@ -102,9 +102,9 @@ static int handle(struct nldev_request *req, unsigned int validation,
 	return ret;
 }
 
-static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
-		struct netlink_ext_ack *extack, unsigned int validation,
-		nldev_handler handler)
+static int answer(struct sk_buff *skb, struct nlmsghdr *nlh,
+		  struct netlink_ext_ack *extack, unsigned int validation,
+		  nldev_handler handler)
 {
 	struct nldev_request req = { .skb = skb, .nlh = nlh, .extack = extack };
 	int err = handle(&req, validation, handler);
@@ -123,6 +123,22 @@ static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
 
 	nlmsg_end(req.msg, nlmsg_hdr(req.msg));
 	return rdma_nl_unicast(req.net, req.msg, NETLINK_CB(skb).portid);
+}
+
+/*
+ * ib_core sends errors after it has unlocked the table, when the message could
+ * have been unloaded with us. So we send them, and -EINTR tells it not to.
+ */
+static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
+		struct netlink_ext_ack *extack, unsigned int validation,
+		nldev_handler handler)
+{
+	int err = answer(skb, nlh, extack, validation, handler);
+
+	if (err)
+		netlink_ack(skb, nlh, err, extack);
+	memset(extack, 0, sizeof(*extack));
+	return err ? -EINTR : 0;
 }
 
 /* MRs are ib_core's to show, and it would show every namespace all of them. */
@@ -188,8 +204,6 @@ static int stat_dump(struct sk_buff *msg, struct netlink_callback *cb)
 	/* ib_core would misread our cursor. */
 	if (rdmastat_gate_started(cb))
 		return no_such_device(&req);
-	if (!req.dev)
-		no_such_device(&req);
 	rdmastat_gate_pass(cb);
 	return 0;
 }

@@ -8,15 +8,31 @@
 /* Set ids have 8 bits, 0 is none, and one is the default set. */
 #define MAX_SET_IDS	255
 
-/* The parent may be a PCI function or a subfunction. Either has this child. */
-static int match_rdma_adev(struct device *child, void *mdev)
+static int is_rdma_child(struct device *device, const void *parent)
 {
-	if (!child->bus || strcmp(child->bus->name, "auxiliary") ||
-	    !str_has_prefix(dev_name(child), "mlx5_core.rdma."))
-		return 0;
+	return device->parent == parent && str_has_prefix(dev_name(device), "mlx5_core.rdma.");
+}
 
-	*(struct mlx5_core_dev **)mdev = container_of(child, struct mlx5_adev, adev.dev)->mdev;
-	return 1;
+/*
+ * A subfunction is itself on the auxiliary bus. Its RDMA child is looked up there,
+ * since a parent does not list a child that is still being probed.
+ */
+static struct mlx5_core_dev *find_mdev(struct device *parent)
+{
+	struct mlx5_core_dev *mdev;
+	struct device *child;
+
+	if (!parent || !parent->bus)
+		return NULL;
+	if (dev_is_pci(parent))
+		return dev_get_drvdata(parent);
+	if (strcmp(parent->bus->name, "auxiliary"))
+		return NULL;
+
+	child = bus_find_device(parent->bus, NULL, parent, is_rdma_child);
+	mdev = child ? container_of(child, struct mlx5_adev, adev.dev)->mdev : NULL;
+	put_device(child);
+	return mdev;
 }
 
 static u16 features(struct mlx5_core_dev *mdev)
@@ -42,12 +58,10 @@ static const char *why_unsuitable(struct ib_device *ibdev, struct mlx5_core_dev 
 
 static int mlx5_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment *att)
 {
-	struct mlx5_core_dev *mdev = NULL;
+	struct mlx5_core_dev *mdev = find_mdev(ibdev->dev.parent);
 	struct mlx5_stat_dev *dev;
 	int default_set;
 
-	if (ibdev->dev.parent)
-		device_for_each_child(ibdev->dev.parent, &mdev, match_rdma_adev);
 	att->reason = why_unsuitable(ibdev, mdev);
 	if (att->reason)
 		return -EOPNOTSUPP;

@@ -1,0 +1,195 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs in a guest, and calls the functions below for the host.
+
+Requests and replies are lines of JSON on a virtio port. Each request gets a
+thread, so that one that blocks holds up no other.
+"""
+
+import contextlib
+import json
+import os
+import socket
+import struct
+import subprocess
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+PORT = "/dev/vport2p1"
+SOL_NETLINK, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 270, 10, 11
+NLMSG_ERROR, NLMSG_DONE = 2, 3
+
+calls: dict[str, Callable[..., Any]] = {}
+processes: dict[int, "subprocess.Popen[str]"] = {}
+kernel_log = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
+
+
+def call(function: Callable[..., Any]) -> Callable[..., Any]:
+    calls[function.__name__] = function
+    return function
+
+
+@contextlib.contextmanager
+def inside(netns: str | None) -> Iterator[None]:
+    """Move this thread to a named network namespace, and back."""
+    if not netns:
+        yield
+        return
+    with open("/proc/1/ns/net") as home, open(f"/run/netns/{netns}") as there:
+        os.setns(there)
+        try:
+            yield
+        finally:
+            os.setns(home)
+
+
+@call
+def run(command: str, netns: str | None) -> tuple[int, str, str]:
+    with inside(netns):
+        done = subprocess.run(command, shell=True, capture_output=True,
+                              stdin=subprocess.DEVNULL, errors="replace")
+    return done.returncode, done.stdout, done.stderr
+
+
+@call
+def spawn(command: str, netns: str | None) -> int:
+    with inside(netns):
+        process = subprocess.Popen(
+            "exec " + command, shell=True, text=True, start_new_session=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    processes[process.pid] = process
+    return process.pid
+
+
+@call
+def converse(pid: int, line: str) -> str:
+    process = processes[pid]
+    assert process.stdin and process.stdout
+    print(line, file=process.stdin, flush=True)
+    return process.stdout.readline()
+
+
+@call
+def finish(pid: int, kill: bool) -> tuple[int, str]:
+    process = processes.pop(pid)
+    if kill:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, 9)
+    output = process.communicate()[0]
+    return process.returncode, output
+
+
+@call
+def running() -> list[int]:
+    return list(processes)
+
+
+@call
+def read_files(paths: list[str]) -> list[str]:
+    contents = []
+    for path in paths:
+        with open(path) as file:
+            contents.append(file.read())
+    return contents
+
+
+@call
+def write_file(path: str, text: str) -> int:
+    """Returns an errno, or 0."""
+    try:
+        with open(path, "wb", buffering=0) as file:
+            file.write(text.encode())
+    except OSError as error:
+        return error.errno or -1
+    return 0
+
+
+@call
+def list_directory(path: str) -> list[str]:
+    return sorted(os.listdir(path)) if os.path.isdir(path) else []
+
+
+def is_last(datagram: bytes) -> bool:
+    kind = 0
+    while datagram:
+        length, kind = struct.unpack_from("IH", datagram)
+        datagram = datagram[(length + 3) & ~3:]
+    return kind in (NLMSG_ERROR, NLMSG_DONE)
+
+
+@call
+def netlink(protocol: int, requests: list[str], netns: str | None,
+            uid: int) -> list[str]:
+    """Send each request in turn, and return all that answers it, in hex."""
+    if uid:
+        return as_user(uid, netns, netlink, protocol, requests, None, 0)
+    with inside(netns):
+        sock = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, protocol)
+    replies = []
+    with sock:
+        sock.setsockopt(SOL_NETLINK, NETLINK_CAP_ACK, 1)
+        sock.setsockopt(SOL_NETLINK, NETLINK_EXT_ACK, 1)
+        for request in requests:
+            sock.send(bytes.fromhex(request))
+            datagrams = [sock.recv(4096)]
+            while not is_last(datagrams[-1]):
+                datagrams.append(sock.recv(4096))
+            replies.append(b"".join(datagrams).hex())
+    return replies
+
+
+def as_user(uid: int, netns: str | None, function: Callable[..., list[str]],
+            *arguments: Any) -> list[str]:
+    reader, writer = os.pipe()
+    with inside(netns):
+        child = os.fork()
+        if not child:
+            try:
+                os.setuid(uid)
+                with open(writer, "w") as pipe:
+                    json.dump(function(*arguments), pipe)
+            finally:
+                os._exit(0)
+    os.close(writer)
+    with open(reader) as pipe:
+        result: list[str] = json.load(pipe)
+    os.waitpid(child, 0)
+    return result
+
+
+@call
+def new_log_lines() -> list[tuple[int, str]]:
+    """The level and text of what the kernel has logged since the last call."""
+    lines = []
+    with contextlib.suppress(BlockingIOError):
+        while True:
+            record = os.read(kernel_log, 8192).decode()
+            prefix, text = record.split(";", 1)
+            lines.append((int(prefix.split(",")[0]) & 7, text.split("\n")[0]))
+    return lines
+
+
+def serve() -> None:
+    while not os.path.exists(PORT):
+        time.sleep(0.02)
+    port = os.open(PORT, os.O_RDWR)
+    writer = open(port, "w", closefd=False)
+    lock = threading.Lock()
+
+    def answer(serial: int, name: str, arguments: list[Any]) -> None:
+        try:
+            reply = [serial, calls[name](*arguments), None]
+        except Exception:
+            reply = [serial, None, traceback.format_exc()]
+        with lock:
+            print(json.dumps(reply), file=writer, flush=True)
+
+    answer(0, "running", [])
+    for line in open(port):
+        threading.Thread(target=answer, args=json.loads(line)).start()
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * verbs-job DEVICE: a verbs application that does as it is told. Each line of
+ * input is a command, and gets one line in reply, which ends in "ok" or an error.
+ */
+#define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job.h"
+
+#define MAX_WORDS	16
+
+struct ibv_context *context;
+struct ibv_pd *pd;
+struct ibv_cq *cq;
+struct ibv_mr *buffer;
+
+/* Leave the network namespace, and keep the QPs that were made in it. */
+static int go_home(char **words)
+{
+	return setns(open("/proc/1/ns/net", O_RDONLY), CLONE_NEWNET) ? errno : 0;
+}
+
+static const struct {
+	const char *name;
+	command_fn *run;
+} commands[] = {
+	{ "create", create_qps },
+	{ "move", move_qp },
+	{ "destroy", destroy_qp },
+	{ "connect", connect_qps },
+	{ "transfer", transfer },
+	{ "go-home", go_home },
+	{}
+};
+
+unsigned long number(const char *word)
+{
+	return word ? strtoul(word, NULL, 0) : 0;
+}
+
+static void open_device(const char *name)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+
+	for (int i = 0; devices && devices[i]; i++)
+		if (!strcmp(ibv_get_device_name(devices[i]), name))
+			context = ibv_open_device(devices[i]);
+	if (!context)
+		err(1, "cannot open %s", name);
+
+	pd = ibv_alloc_pd(context);
+	cq = ibv_create_cq(context, 64, NULL, NULL, 0);
+	buffer = pd ? ibv_reg_mr(pd, aligned_alloc(4096, BUFFER_SIZE), BUFFER_SIZE,
+				 IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
+				 IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC) : NULL;
+	if (!cq || !buffer)
+		err(1, "cannot set up %s", name);
+}
+
+static int run(char *line)
+{
+	char *words[MAX_WORDS + 1] = {};
+
+	for (int i = 0; i < MAX_WORDS; i++)
+		words[i] = strtok(i ? NULL : line, " \n");
+	for (int i = 0; words[0] && commands[i].name; i++)
+		if (!strcmp(words[0], commands[i].name))
+			return commands[i].run(words + 1);
+	return words[0] ? ENOENT : 0;
+}
+
+int main(int argc, char **argv)
+{
+	char line[256];
+
+	if (argc != 2)
+		errx(2, "usage: verbs-job DEVICE");
+	open_device(argv[1]);
+
+	while (fgets(line, sizeof(line), stdin)) {
+		int error = run(line);
+
+		if (error)
+			printf(" error %s\n", strerror(error));
+		else
+			puts(" ok");
+		fflush(stdout);
+	}
+	return 0;
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The job's QPs, and traffic between them. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "job.h"
+
+#define MAX_QPS		16384
+#define IPV4_GID_INDEX	1
+#define QKEY		0x1111
+
+static struct ibv_qp *qps[MAX_QPS];
+static int num_qps;
+
+static struct ibv_qp **find(const char *qpn)
+{
+	for (int i = 0; i < num_qps; i++)
+		if (qps[i]->qp_num == number(qpn))
+			return &qps[i];
+	return NULL;
+}
+
+static int to_init(struct ibv_qp *qp)
+{
+	struct ibv_qp_attr attr = {
+		.qp_state = IBV_QPS_INIT,
+		.port_num = 1,
+		.qkey = QKEY,
+		.qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
+	};
+
+	if (qp->qp_type == IBV_QPT_RC)
+		attr.qp_access_flags |= IBV_ACCESS_REMOTE_READ;
+	if (qp->qp_type == IBV_QPT_RC && context->device->name[0] == 'r')
+		attr.qp_access_flags |= IBV_ACCESS_REMOTE_ATOMIC;
+	return ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX |
+			     (qp->qp_type == IBV_QPT_UD ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS));
+}
+
+static int to_rtr(struct ibv_qp *qp, unsigned int peer)
+{
+	struct ibv_qp_attr attr = {
+		.qp_state = IBV_QPS_RTR,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = peer,
+		.max_dest_rd_atomic = 1,
+		.min_rnr_timer = 1,
+		.ah_attr = { .port_num = 1, .dlid = 1, .grh.hop_limit = 1 },
+	};
+	struct ibv_port_attr port;
+	int mask = IBV_QP_STATE;
+
+	if (ibv_query_port(context, 1, &port))
+		return errno;
+	if (port.link_layer == IBV_LINK_LAYER_ETHERNET) {
+		attr.ah_attr.is_global = 1;
+		attr.ah_attr.grh.sgid_index = IPV4_GID_INDEX;
+		if (ibv_query_gid(context, 1, IPV4_GID_INDEX, &attr.ah_attr.grh.dgid))
+			return errno;
+	}
+
+	if (qp->qp_type != IBV_QPT_UD)
+		mask |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+	if (qp->qp_type == IBV_QPT_RC)
+		mask |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
+	return ibv_modify_qp(qp, &attr, mask);
+}
+
+/* With no timeout and no retries, the packets on the wire are known exactly. */
+static int to_rts(struct ibv_qp *qp)
+{
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_RTS, .max_rd_atomic = 1 };
+	int mask = IBV_QP_STATE | IBV_QP_SQ_PSN;
+
+	if (qp->qp_type == IBV_QPT_RC)
+		mask |= IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+			IBV_QP_MAX_QP_RD_ATOMIC;
+	return ibv_modify_qp(qp, &attr, mask);
+}
+
+/* Go forward through the states until @state, or straight to RESET or ERR. */
+static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
+{
+	static const char * const names[] = { "reset", "init", "rtr", "rts" };
+	struct ibv_qp_attr attr = {};
+	int err = 0;
+
+	if (!strcmp(state, "reset") || !strcmp(state, "err")) {
+		attr.qp_state = *state == 'r' ? IBV_QPS_RESET : IBV_QPS_ERR;
+		return ibv_modify_qp(qp, &attr, IBV_QP_STATE);
+	}
+
+	while (!err && qp->state < IBV_QPS_RTS && strcmp(state, names[qp->state]))
+		err = qp->state == IBV_QPS_RESET ? to_init(qp) :
+		      qp->state == IBV_QPS_INIT ? to_rtr(qp, peer) : to_rts(qp);
+	return err;
+}
+
+/* create COUNT rc|uc|ud STATE: prints their numbers. */
+int create_qps(char **words)
+{
+	struct ibv_qp_init_attr attr = {
+		.send_cq = cq,
+		.recv_cq = cq,
+		.qp_type = !strcmp(words[1], "ud") ? IBV_QPT_UD :
+			   !strcmp(words[1], "uc") ? IBV_QPT_UC : IBV_QPT_RC,
+		.cap = { .max_send_wr = 2, .max_recv_wr = 2, .max_send_sge = 1, .max_recv_sge = 1 },
+	};
+	int err = 0;
+
+	for (int left = number(words[0]); !err && left; left--) {
+		struct ibv_qp_init_attr wanted = attr;
+		struct ibv_qp *qp = num_qps < MAX_QPS ? ibv_create_qp(pd, &wanted) : NULL;
+
+		if (!qp)
+			return errno ?: ENOSPC;
+		qps[num_qps++] = qp;
+		printf(" %u", qp->qp_num);
+		if (strcmp(words[2], "reset"))
+			err = move(qp, words[2], qp->qp_num);
+	}
+	return err;
+}
+
+/* move QPN STATE: a QP that gets connected is its own peer. */
+int move_qp(char **words)
+{
+	struct ibv_qp **qp = find(words[0]);
+
+	return qp ? move(*qp, words[1], (*qp)->qp_num) : ENOENT;
+}
+
+/* destroy QPN */
+int destroy_qp(char **words)
+{
+	struct ibv_qp **qp = find(words[0]);
+	int err = qp ? ibv_destroy_qp(*qp) : ENOENT;
+
+	if (!err)
+		*qp = qps[--num_qps];
+	return err;
+}
+
+/* connect QPN QPN */
+int connect_qps(char **words)
+{
+	struct ibv_qp **a = find(words[0]), **b = find(words[1]);
+
+	if (!a || !b)
+		return ENOENT;
+	return move(*a, "rts", (*b)->qp_num) ?: move(*b, "rts", (*a)->qp_num);
+}
+
+static int await(enum ibv_wc_status status)
+{
+	time_t deadline = time(NULL) + 20;
+	struct ibv_wc wc;
+
+	while (!ibv_poll_cq(cq, 1, &wc))
+		if (time(NULL) > deadline)
+			return ETIMEDOUT;
+	return wc.status == status ? 0 : EIO;
+}
+
+static int transfer_once(struct ibv_qp *from, struct ibv_qp *to, const char *kind,
+			 unsigned int size)
+{
+	struct ibv_sge sge = { (uintptr_t)buffer->addr, size, buffer->lkey };
+	struct ibv_recv_wr recv = { .sg_list = &sge, .num_sge = 1 }, *bad_recv;
+	struct ibv_send_wr send = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_SEND,
+		.send_flags = IBV_SEND_SIGNALED,
+		.wr.rdma = { sge.addr, buffer->rkey },
+	}, *bad_send;
+	enum ibv_wc_status status = IBV_WC_SUCCESS;
+
+	if (!strcmp(kind, "send"))
+		return ibv_post_recv(to, &recv, &bad_recv) ?:
+		       ibv_post_send(from, &send, &bad_send) ?: await(status) ?: await(status);
+
+	if (!strcmp(kind, "write")) {
+		send.opcode = IBV_WR_RDMA_WRITE;
+	} else if (!strcmp(kind, "read")) {
+		send.opcode = IBV_WR_RDMA_READ;
+	} else if (!strcmp(kind, "atomic")) {
+		send.opcode = IBV_WR_ATOMIC_FETCH_AND_ADD;
+		send.wr.atomic.rkey = buffer->rkey;
+	} else if (!strcmp(kind, "forbidden")) {
+		send.opcode = IBV_WR_RDMA_WRITE;
+		send.wr.rdma.rkey = ~buffer->rkey;
+		status = IBV_WC_REM_ACCESS_ERR;
+	} else if (!strcmp(kind, "unexpected")) {
+		status = IBV_WC_RNR_RETRY_EXC_ERR;
+	} else {
+		return EINVAL;
+	}
+	return ibv_post_send(from, &send, &bad_send) ?: await(status);
+}
+
+/* transfer QPN QPN send|write|read|atomic|forbidden|unexpected COUNT SIZE */
+int transfer(char **words)
+{
+	struct ibv_qp **from = find(words[0]), **to = find(words[1]);
+	int err = from && to ? 0 : ENOENT;
+
+	for (int left = number(words[3]); !err && left; left--)
+		err = transfer_once(*from, *to, words[2], number(words[4]));
+	return err;
+}

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What tests can do to any firmware model: count, delay, refuse, silence."""
+
+import collections
+from collections.abc import Callable
+
+from .vfio_user import PciFunction
+
+
+class Violation(Exception):
+    """The driver sent something that firmware would not accept."""
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Violation(complaint)
+
+
+class Firmware(PciFunction):
+    """Commands are known by name. Violations pile up in `errors`."""
+
+    queries: frozenset[str]  # the commands that read counters
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.commands: collections.Counter[str] = collections.Counter()
+        self.delay = 0.0  # of each query, in seconds
+        self.refused: set[str] = set()
+        self._silenced: frozenset[str] = frozenset()
+        self._held: list[Callable[[], None]] = []
+
+    def count_queries(self) -> int:
+        with self.lock:
+            return sum(self.commands[name] for name in self.queries)
+
+    def silence(self, *names: str) -> None:
+        """Hold back the answers to these commands, or to all queries."""
+        self._silenced = frozenset(names) or self.queries
+
+    @property
+    def unanswered(self) -> int:
+        return len(self._held)
+
+    def heal(self) -> None:
+        """Answer what was held back, and all else at once from now on."""
+        with self.lock:
+            self.delay = 0
+            self.refused = set()
+            self._silenced = frozenset()
+            while self._held:
+                self.after(0, self._held.pop(0))
+
+    def submit(self, name: str, complete: Callable[[], None]) -> None:
+        self.commands[name] += 1
+        if name in self._silenced:
+            self._held.append(complete)
+        elif self.delay and name in self.queries:
+            self.after(self.delay, complete)
+        else:
+            complete()
+
+    def attempt(self, name: str, execute: Callable[[], None]) -> bool:
+        """Returns whether the command succeeded."""
+        if name in self.refused:
+            return False
+        try:
+            execute()
+        except Violation as violation:
+            self.errors.append(f"{name}: {violation}")
+            return False
+        return True

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A guest as tests and the demo see it: commands, files and devices."""
+
+import json
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from .build import Kernel
+from .firmware import Firmware
+from .qemu import Qemu, listen
+
+T = TypeVar("T")
+CLASS = "/sys/class/infiniband"
+PROVIDERS = {"mlx5": "rdmastat_mlx5", "mana": "rdmastat_mana",
+             "rxe": "rdmastat_rxe"}
+
+
+def wait_for(condition: Callable[[], T], what: str, timeout: float = 30) -> T:
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what}")
+        time.sleep(0.03)
+    return result
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+class Guest(Qemu):
+    def __init__(self, kernel: Kernel, shell: bool = False) -> None:
+        super().__init__(kernel, shell)
+        self.models: dict[int, Firmware] = {}  # by PCI slot
+        self.free_slots = list(range(31, 4, -1))
+        self._log: list[tuple[int, str]] = []
+
+    def attempt(self, command: str, netns: str | None = None,
+                timeout: float = 90) -> Result:
+        return Result(*self.call("run", command, netns, timeout=timeout))
+
+    def run(self, command: str, netns: str | None = None,
+            timeout: float = 90) -> str:
+        """Run a shell command, which must succeed without a complaint."""
+        result = self.attempt(command, netns, timeout)
+        if result.status or result.err:
+            raise RuntimeError(f"{command}: status {result.status}\n"
+                               f"{result.out}{result.err}")
+        return result.out
+
+    def json(self, command: str, netns: str | None = None) -> Any:
+        return json.loads(self.run(command, netns))
+
+    def list(self, path: str) -> list[str]:
+        names: list[str] = self.call("list_directory", path)
+        return names
+
+    def read(self, path: str) -> str:
+        text: str = self.call("read_files", [path])[0]
+        return text.strip()
+
+    def write(self, path: str, value: object) -> None:
+        if errno := self.call("write_file", path, str(value)):
+            raise OSError(errno, f"cannot write {value} to {path}")
+
+    def log(self, level: int = 7) -> str:
+        """The kernel's lines since clear_log(), down to `level`."""
+        self._log += self.call("new_log_lines")
+        return "".join(f"{text}\n" for at, text in self._log if at <= level)
+
+    def clear_log(self) -> None:
+        self.log()
+        self._log.clear()
+
+    def plug(self, model: Firmware) -> str:
+        """Hot-plug a model, and return the name of its RDMA device."""
+        slot = self.free_slots.pop()
+        path = self.directory / f"model{slot}"
+        self.models[slot] = model
+        model.serve(listen(path))
+        self.monitor("device_add", driver="vfio-user-pci", addr=f"{slot:x}",
+                     socket={"type": "unix", "path": str(path)})
+        return self.device_of(model)
+
+    def pci_address(self, model: Firmware) -> str:
+        slot = next(n for n, other in self.models.items() if other is model)
+        return f"0000:00:{slot:02x}.0"
+
+    def device_of(self, model: Firmware) -> str:
+        """Wait until the drivers have finished with a model's RDMA device."""
+        function = f"/sys/bus/pci/devices/{self.pci_address(model)}"
+
+        def names() -> list[str]:
+            if model.errors:
+                raise RuntimeError("\n".join(model.errors))
+            return [name for name in self.list(f"{function}/infiniband")
+                    if not name.startswith("manae")]
+
+        name = wait_for(names, "the driver to bind")[0]
+        # This fails, but only after waiting for the probe that is under way.
+        self.call("write_file", f"{function}/driver/bind",
+                  self.pci_address(model))
+        return name
+
+    def unplug(self, model: Firmware) -> None:
+        """The guest's half of a hot-unplug. QEMU aborts in device_del."""
+        self.write(f"/sys/bus/pci/devices/{self.pci_address(model)}/remove", 1)
+        model.present = False
+        self.models = {slot: other for slot, other in self.models.items()
+                       if other is not model}
+
+    def add_rxe(self, number: int = 0) -> str:
+        self.run(f"ip link add eth{number}x type dummy && "
+                 f"ip address add 192.0.2.{number + 1}/32 dev eth{number}x && "
+                 f"ip link set eth{number}x up && "
+                 f"rdma link add rxe{number} type rxe netdev eth{number}x")
+        wait_for(lambda: self.read(f"{CLASS}/rxe{number}/ports/1/gids/1")
+                 .endswith(f"{number + 1:02x}"), "an IPv4 GID")
+        return f"rxe{number}"
+
+    def load_drivers(self) -> None:
+        self.run("modprobe dummy numdummies=0 && ip link set lo up && "
+                 "modprobe -a ib_uverbs rdma_rxe mlx5_ib"
+                 + " mana_ib" * self.kernel.has_mana)
+
+    def modules(self) -> set[str]:
+        """Ours that are loaded, apart from the permanent gate."""
+        live = re.findall(r"^(rdmastat\w*) .* Live ",
+                          self.read("/proc/modules"), re.M)
+        return set(live) - {"rdmastat_gate"}
+
+    def load(self, parameters: str = "") -> None:
+        """modprobe rdmastat. A request waits until its provider is there."""
+        self.run(f"modprobe rdmastat {parameters} && rdma stat mode")
+        wait_for(lambda: self.modules() >= {
+            module for prefix, module in PROVIDERS.items()
+            if any(name.startswith(prefix) for name in self.list(CLASS))
+        }, "the providers")
+
+    def unload(self) -> None:
+        if loaded := self.modules():
+            self.run("rmmod " + " ".join(sorted(loaded, reverse=True)))

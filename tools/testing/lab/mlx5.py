@@ -1,0 +1,302 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A model of mlx5 firmware: its objects, QPs and counters."""
+
+import collections
+import itertools
+import zlib
+from dataclasses import dataclass
+
+from . import mlx5_caps, mlx5_ifc
+from .build import Kernel
+from .firmware import require
+from .mlx5_device import Mlx5Device
+
+Counts = collections.Counter[str]
+
+RESET, INIT, RTR, RTS, ERROR = 0, 1, 2, 3, 6
+TRANSITIONS = {
+    "RST2INIT_QP": (RESET, INIT), "INIT2INIT_QP": (INIT, INIT),
+    "INIT2RTR_QP": (INIT, RTR), "RTR2RTS_QP": (RTR, RTS),
+    "RTS2RTS_QP": (RTS, RTS), "2ERR_QP": (None, ERROR),
+    "2RST_QP": (None, RESET),
+}
+CHANGE_COUNTER_SET = 1 << 25
+EXTENDED_ETHERNET_GROUP = 5
+EXCEEDS_LIMIT = 0x08
+
+# These need no more than an id, which is in the third word both ways.
+SHARED_QUEUES = {"SRQ", "RMP", "XRC_SRQ"}
+OBJECTS = {"UAR", "PD", "XRCD", "TRANSPORT_DOMAIN", "MKEY", "CQ", "FLOW_TABLE",
+           *SHARED_QUEUES}
+# These succeed with a reply of zeros.
+TRIVIAL = {
+    "ENABLE_HCA", "DISABLE_HCA", "SET_ISSI", "QUERY_PAGES", "INIT_HCA",
+    "TEARDOWN_HCA", "SET_HCA_CAP", "QUERY_ADAPTER", "ACCESS_REG", "NOP",
+    "QUERY_SPECIAL_CONTEXTS", "MODIFY_NIC_VPORT_CONTEXT", "SET_ROCE_ADDRESS",
+    "MAD_IFC", "MANAGE_PAGES", "QUERY_HCA_VPORT_GID", "MODIFY_CQ",
+    "SET_FLOW_TABLE_ROOT", "MODIFY_FLOW_TABLE", "CREATE_FLOW_GROUP",
+    "DESTROY_FLOW_GROUP", "SET_FLOW_TABLE_ENTRY", "DELETE_FLOW_TABLE_ENTRY",
+}
+VPORT_FIELDS = {
+    f"{way}_vport_rdma_{cast}_{unit}": f"{traffic}_ib_{cast}.{field}"
+    for cast in ("unicast", "multicast")
+    for way, traffic in (("rx", "received"), ("tx", "transmitted"))
+    for unit, field in (("packets", "packets"), ("bytes", "octets"))
+}
+
+
+@dataclass
+class QueuePair:
+    state: int = RESET
+    counter_set: int = 0
+
+
+class Mlx5(Mlx5Device):
+    """`port` and each of `sets` hold counts, by the names that users see.
+
+    An InfiniBand port is active, so QPs can reach RTS. A RoCE port is down.
+    """
+
+    queries = frozenset({"QUERY_Q_COUNTER", "QUERY_CONG_STATISTICS", "PPCNT",
+                         "QUERY_VPORT_COUNTER", "QUERY_FLOW_COUNTER"})
+    _guids = itertools.count(0x0002c90300000010, 0x10)
+
+    def __init__(self, kernel: Kernel, roce: bool = False, icrc: bool = True,
+                 **capabilities: int) -> None:
+        super().__init__(mlx5_ifc.load(kernel.header("linux/mlx5/mlx5_ifc.h")))
+        self.capabilities = (mlx5_caps.GENERAL | {"port_type": int(roce)}
+                             | capabilities)
+        self.icrc = icrc
+        self.guid = next(self._guids)
+        self.port: Counts = collections.Counter()
+        self.sets: dict[int, Counts] = {}
+        self.flow_counters: dict[int, Counts] = {}
+        self.max_flow_counters = 4096
+        self.qps: dict[int, QueuePair] = {}
+        self.objects: dict[str, set[int]] = collections.defaultdict(set)
+        self.default_set = 0
+        self._ids = collections.defaultdict[str, "itertools.count[int]"](
+            lambda: itertools.count(0x10))
+        # Not from 1, so that nobody gets by with guessing the default set.
+        self._set_ids = collections.deque([*range(7, 256), *range(1, 7)])
+        self.q_fields = self.ifc.fields("query_q_counter_out")[2:]
+        self.congestion_fields = [
+            name.removesuffix("_high")
+            for name in self.ifc.fields("query_cong_statistics_out")
+            if name.endswith("_high")]
+
+    def fill(self, salt: int = 0) -> None:
+        """Raise every counter, each by an amount of its own."""
+        def amount(name: str) -> int:
+            return zlib.crc32(f"{self.guid} {salt} {name}".encode()) >> 8
+
+        with self.lock:
+            for name in self.q_fields:
+                self.sets[self.default_set][name] += amount(name)
+            for name in [*self.congestion_fields, *VPORT_FIELDS,
+                         "rx_icrc_encapsulated"]:
+                self.port[name] += amount(name) * 0x10001
+
+    def traffic(self, qpn: int, **counts: int) -> None:
+        """Charge events to whichever set the hardware has for a QP."""
+        with self.lock:
+            assert self.qps[qpn].state != RESET
+            self.sets[self.qps[qpn].counter_set].update(counts)
+
+    def execute(self, name: str, request: bytes, reply: bytearray) -> None:
+        verb, _, kind = name.partition("_")
+        handler = getattr(self, f"_{name.lower()}", None)
+        if name in TRANSITIONS:
+            self._modify_qp(name, request)
+        elif handler:
+            handler(request, reply)
+        elif verb in ("ALLOC", "CREATE") and kind in OBJECTS:
+            self._make(kind, reply)
+        elif verb in ("DEALLOC", "DESTROY") and kind in OBJECTS:
+            self._unmake(kind, request)
+        else:
+            require(name in TRIVIAL, "an unknown command")
+
+    def _make(self, kind: str, reply: bytearray) -> int:
+        number = next(self._ids["SRQ" if kind in SHARED_QUEUES else kind])
+        self.objects[kind].add(number)
+        reply[8:12] = number.to_bytes(4)
+        return number
+
+    def _find(self, kind: str, request: bytes, offset: int = 8) -> int:
+        number = int.from_bytes(request[offset + 1:offset + 4])
+        require(number in self.objects[kind], f"no {kind} {number:#x}")
+        return number
+
+    def _unmake(self, kind: str, request: bytes, offset: int = 8) -> int:
+        number = self._find(kind, request, offset)
+        self.objects[kind].remove(number)
+        return number
+
+    def _check_query(self, layout: str, request: bytes,
+                     reply: bytearray) -> None:
+        require(len(request) == self.ifc.size(f"{layout}_in")
+                and len(reply) == self.ifc.size(f"{layout}_out"),
+                "a request or reply of the wrong size")
+        require(not self.ifc.get(request, f"{layout}_in.clear"),
+                "the counters would be cleared")
+
+    def _put_all(self, reply: bytearray, start: int, layout: str,
+                 values: dict[str, int]) -> None:
+        part = bytearray(self.ifc.size(layout))
+        for name, value in values.items():
+            self.ifc.put(part, f"{layout}.{name}", value)
+        reply[start:start + len(part)] = part
+
+    def _query_issi(self, request: bytes, reply: bytearray) -> None:
+        self.ifc.put(reply, "query_issi_out.supported_issi_dw0", 2)
+
+    def _query_hca_cap(self, request: bytes, reply: bytearray) -> None:
+        kind = self.ifc.get(request, "query_hca_cap_in.op_mod") >> 1
+        tables = {0: ("cmd_hca_cap", self.capabilities)} | mlx5_caps.OTHERS
+        if kind in tables:
+            self._put_all(reply, 16, *tables[kind])
+
+    def _query_nic_vport_context(self, request: bytes,
+                                 reply: bytearray) -> None:
+        self._put_all(reply, 16, "nic_vport_context",
+                      {"node_guid": self.guid, "system_image_guid": self.guid})
+
+    def _query_hca_vport_context(self, request: bytes,
+                                 reply: bytearray) -> None:
+        self._put_all(reply, 16, "hca_vport_context", {
+            "node_guid": self.guid, "port_guid": self.guid, "lid": 1,
+            "port_physical_state": 5, "vport_state": 4})
+
+    def _query_hca_vport_pkey(self, request: bytes, reply: bytearray) -> None:
+        if not self.ifc.get(request, "query_hca_vport_pkey_in.pkey_index"):
+            reply[18:20] = b"\xff\xff"
+
+    def _pcam(self, request: bytes, reply: bytearray) -> None:
+        self._put_all(reply, 16, "pcam_reg", {
+            "feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter":
+            self.icrc})
+
+    def _pmtu(self, request: bytes, reply: bytearray) -> None:
+        self._put_all(reply, 16, "pmtu_reg", dict.fromkeys(
+            ("max_mtu", "admin_mtu", "oper_mtu"), 4096))
+
+    def _pvlc(self, request: bytes, reply: bytearray) -> None:
+        self._put_all(reply, 16, "pvlc_reg", {"vl_hw_cap": 1})
+
+    def _ptys(self, request: bytes, reply: bytearray) -> None:
+        self._put_all(reply, 16, "ptys_reg", {
+            "ib_link_width_oper": 4, "ib_proto_oper": 32,
+            "eth_proto_oper": 1 << 22})
+
+    def _create_eq(self, request: bytes, reply: bytearray) -> None:
+        self.create_event_queue(self._make("EQ", reply), request)
+
+    def _destroy_eq(self, request: bytes, reply: bytearray) -> None:
+        del self.event_queues[self._unmake("EQ", request)]
+
+    def _destroy_flow_table(self, request: bytes, reply: bytearray) -> None:
+        self._unmake("FLOW_TABLE", request, 20)
+
+    def _create_qp(self, request: bytes, reply: bytearray) -> None:
+        self.qps[self._make("QP", reply)] = QueuePair()
+
+    def _destroy_qp(self, request: bytes, reply: bytearray) -> None:
+        del self.qps[self._unmake("QP", request)]
+
+    def _modify_qp(self, name: str, request: bytes) -> None:
+        qp = self.qps[self._find("QP", request)]
+        before, after = TRANSITIONS[name]
+        require(before in (None, qp.state), f"a QP in state {qp.state}")
+        optional = self.ifc.get(request, "rts2rts_qp_in.opt_param_mask")
+        if before == RESET or (before == RTS
+                               and optional & CHANGE_COUNTER_SET):
+            wanted = self.ifc.get(request, "rts2rts_qp_in.qpc.counter_set_id")
+            require(wanted in self.sets or not wanted, f"no set {wanted}")
+            qp.counter_set = wanted
+        elif after == RESET:
+            qp.counter_set = 0
+        qp.state = after
+
+    def _query_qp(self, request: bytes, reply: bytearray) -> None:
+        qp = self.qps[self._find("QP", request)]
+        self.ifc.put(reply, "query_qp_out.qpc.state", qp.state)
+        self.ifc.put(reply, "query_qp_out.qpc.counter_set_id", qp.counter_set)
+
+    def _alloc_q_counter(self, request: bytes, reply: bytearray) -> None:
+        if len(self.sets) >= self.capabilities["max_qp_cnt"]:
+            reply[0] = EXCEEDS_LIMIT
+            return
+        number = self._set_ids.popleft()
+        if not self.sets:
+            self.default_set = number
+        self.sets[number] = collections.Counter()
+        self.ifc.put(reply, "alloc_q_counter_out.counter_set_id", number)
+
+    def _dealloc_q_counter(self, request: bytes, reply: bytearray) -> None:
+        number = self.ifc.get(request, "dealloc_q_counter_in.counter_set_id")
+        require(number in self.sets, f"no set {number}")
+        require(all(qp.counter_set != number for qp in self.qps.values()),
+                f"set {number} still counts a QP")
+        del self.sets[number]
+        self._set_ids.appendleft(number)
+
+    def _query_q_counter(self, request: bytes, reply: bytearray) -> None:
+        self._check_query("query_q_counter", request, reply)
+        number = self.ifc.get(request, "query_q_counter_in.counter_set_id")
+        require(number in self.sets, f"no set {number}")
+        for name, count in self.sets[number].items():
+            self.ifc.put(reply, f"query_q_counter_out.{name}", count)
+
+    def _put_wide(self, data: bytearray, path: str, count: int) -> None:
+        self.ifc.put(data, f"{path}_high", count >> 32)
+        self.ifc.put(data, f"{path}_low", count)
+
+    def _query_cong_statistics(self, request: bytes, reply: bytearray) -> None:
+        self._check_query("query_cong_statistics", request, reply)
+        require(self.capabilities["cc_query_allowed"], "not allowed")
+        for name in self.congestion_fields:
+            self._put_wide(reply, f"query_cong_statistics_out.{name}",
+                           self.port[name])
+
+    def _ppcnt(self, request: bytes, reply: bytearray) -> None:
+        register = bytearray(request[16:])
+        require(len(request) == len(reply)
+                and len(register) == self.ifc.size("ppcnt_reg"),
+                "a register of the wrong size")
+        require(self.ifc.get(request, "access_register_in.op_mod")
+                and not self.ifc.get(register, "ppcnt_reg.clr"),
+                "the counters would be written or cleared")
+        require(1 <= self.ifc.get(register, "ppcnt_reg.local_port")
+                <= self.capabilities["num_ports"], "no such port")
+        if self.ifc.get(register, "ppcnt_reg.grp") == EXTENDED_ETHERNET_GROUP:
+            require(self.icrc, "a group that PCAM does not offer")
+            self._put_wide(register, "ppcnt_reg.counter_set."
+                           "eth_extended_cntrs_grp_data_layout."
+                           "rx_icrc_encapsulated",
+                           self.port["rx_icrc_encapsulated"])
+        reply[16:] = register
+
+    def _query_vport_counter(self, request: bytes, reply: bytearray) -> None:
+        self._check_query("query_vport_counter", request, reply)
+        require(self.capabilities["vport_counters"], "not offered")
+        for name, field in VPORT_FIELDS.items():
+            self.ifc.put(reply, f"query_vport_counter_out.{field}",
+                         self.port[name])
+
+    def _alloc_flow_counter(self, request: bytes, reply: bytearray) -> None:
+        if len(self.flow_counters) >= self.max_flow_counters:
+            reply[0] = EXCEEDS_LIMIT
+            return
+        number = self._make("FLOW_COUNTER", reply)
+        self.flow_counters[number] = collections.Counter()
+
+    def _dealloc_flow_counter(self, request: bytes, reply: bytearray) -> None:
+        del self.flow_counters[self._unmake("FLOW_COUNTER", request)]
+
+    def _query_flow_counter(self, request: bytes, reply: bytearray) -> None:
+        offset = self.ifc.offset("query_flow_counter_in.flow_counter_id")
+        counts = self.flow_counters[self._find("FLOW_COUNTER", request,
+                                               offset)]
+        self._put_all(reply, 16, "traffic_counter", {
+            "packets": counts["packets"], "octets": counts["bytes"]})

@@ -1,0 +1,161 @@
+# SPDX-License-Identifier: GPL-2.0
+"""One QEMU process, and the line to the agent inside it."""
+
+import itertools
+import json
+import os
+import re
+import socket
+import subprocess
+import tempfile
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from .build import CHECKOUT, Kernel
+
+BOOT_TIMEOUT = 120
+
+
+class GuestDied(Exception):
+    pass
+
+
+def accelerator() -> list[str]:
+    """A /dev/kvm without VMX or SVM runs only paravirtual kernels."""
+    flags = Path("/proc/cpuinfo").read_text()
+    if (os.access("/dev/kvm", os.R_OK | os.W_OK)
+            and re.search(r"\b(vmx|svm)\b", flags)):
+        return ["-accel", "kvm", "-cpu", "host"]
+    return ["-accel", "tcg,thread=multi", "-cpu", "Nehalem"]
+
+
+def listen(path: Path) -> socket.socket:
+    server = socket.socket(socket.AF_UNIX)
+    server.bind(str(path))
+    server.listen()
+    return server
+
+
+class Qemu:
+    def __init__(self, kernel: Kernel, shell: bool = False) -> None:
+        self.kernel = kernel
+        self.directory = Path(tempfile.mkdtemp())
+        self._console = self.directory / "console"
+        self._console.touch()
+        self._serials = itertools.count(1)
+        self._pending: dict[int, Future[Any]] = {0: Future()}
+        self._lock = threading.Lock()
+        booted = self._pending[0]
+
+        with (listen(self.directory / "agent") as agent,
+              listen(self.directory / "qmp") as qmp,
+              self._console.open("a") as complaints):
+            self.process = subprocess.Popen(
+                self._command(shell), stderr=complaints,
+                stdin=None if shell else subprocess.DEVNULL)
+            agent.settimeout(BOOT_TIMEOUT)
+            qmp.settimeout(BOOT_TIMEOUT)
+            try:
+                self._agent = agent.accept()[0]
+                self._qmp = qmp.accept()[0]
+            except TimeoutError:
+                raise self._death("QEMU did not start") from None
+        self._qmp.settimeout(BOOT_TIMEOUT)
+        self._qmp_replies = self._qmp.makefile()
+        self._alive = True
+        threading.Thread(target=self._receive, daemon=True).start()
+        self.monitor("qmp_capabilities")
+        self._result(booted, BOOT_TIMEOUT)
+
+    def _command(self, shell: bool) -> list[str]:
+        def share(tag: str, path: str | Path) -> list[str]:
+            return ["-virtfs", f"local,path={path},mount_tag={tag},"
+                    "security_model=none,readonly=on,multidevs=remap"]
+
+        boot = ("console=ttyS0 panic=-1 oops=panic panic_on_warn=1 "
+                "mitigations=off no_timer_check tsc=reliable log_buf_len=4M "
+                f"lab_stage={self.kernel.stage} "
+                + ("loglevel=3 lab_shell=1" if shell else "loglevel=7"))
+        return [
+            "qemu-system-x86_64", *accelerator(), "-smp", "2", "-m", "2G",
+            "-object", "memory-backend-memfd,id=ram,size=2G,share=on",
+            "-machine", "pc,memory-backend=ram", "-nodefaults", "-no-reboot",
+            "-display", "none", "-nic", "none",
+            "-kernel", f"{self.kernel.home}/vmlinuz",
+            "-initrd", f"{self.kernel.stage}/initrd", "-append", boot,
+            "-chardev", "stdio,id=console,signal=off" if shell
+            else f"file,id=console,append=on,path={self._console}",
+            "-serial", "chardev:console",
+            *share("root", "/lab/root"), *share("src", CHECKOUT),
+            "-chardev", f"socket,id=agent,path={self.directory}/agent",
+            "-device", "virtio-serial-pci",
+            "-device", "virtserialport,chardev=agent,name=agent",
+            "-qmp", f"unix:{self.directory}/qmp",
+        ]
+
+    def _receive(self) -> None:
+        try:
+            for line in self._agent.makefile():
+                serial, result, error = json.loads(line)
+                future = self._pending.pop(serial)
+                if error:
+                    future.set_exception(RuntimeError(error))
+                else:
+                    future.set_result(result)
+        except (OSError, ValueError):
+            pass
+        with self._lock:
+            self._alive = False
+            for future in self._pending.values():
+                future.set_exception(self._death("the guest stopped"))
+
+    def _death(self, why: str) -> GuestDied:
+        lines = [line for line
+                 in self._console.read_text(errors="replace").splitlines()
+                 if " ? " not in line]
+        start = next((i for i, line in enumerate(lines)
+                      if re.search("WARNING:|BUG:|Oops:|panic -", line)),
+                     len(lines))
+        return GuestDied("\n".join([f"{why}; from its console:"]
+                                   + lines[max(0, start - 15):start + 50]))
+
+    def _result(self, future: Future[Any], timeout: float) -> Any:
+        try:
+            return future.result(timeout)
+        except TimeoutError:
+            death = self._death(f"no answer in {timeout} s")
+            self.stop()
+            raise death from None
+
+    @property
+    def alive(self) -> bool:
+        return self._alive and self.process.poll() is None
+
+    def call(self, name: str, *arguments: Any, timeout: float = 90) -> Any:
+        """Call a function of guest/agent.py."""
+        future: Future[Any] = Future()
+        with self._lock:
+            if not self._alive:
+                raise self._death("the guest has stopped")
+            serial = next(self._serials)
+            self._pending[serial] = future
+            self._agent.sendall(
+                json.dumps([serial, name, arguments]).encode() + b"\n")
+        return self._result(future, timeout)
+
+    def monitor(self, command: str, **arguments: Any) -> None:
+        self._qmp.sendall(
+            json.dumps({"execute": command, "arguments": arguments}).encode())
+        for line in self._qmp_replies:
+            reply = json.loads(line)
+            if "error" in reply:
+                raise RuntimeError(reply["error"]["desc"])
+            if "return" in reply:
+                return
+        raise self._death(f"the guest stopped during {command}")
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()

@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tests share one guest for each kernel, and get devices of their own."""
+
+import re
+
+import pytest
+
+from lab.build import SERIES, Kernel
+from lab.device import Device
+from lab.guest import CLASS, Guest, wait_for
+from lab.mana import Mana
+from lab.mlx5 import Mlx5
+
+WARNING = 4
+# What stock kernels say of the lab itself.
+HARMLESS = ("Failed to get valid vendor specific ID|Missing eth_net_offloads|"
+            "speed is unknown|taints kernel|hrtimer: interrupt took")
+
+
+class Lab:
+    """A guest, and what one test has put in it."""
+
+    def __init__(self, guest):
+        self.guest = guest
+        self.kernel = guest.kernel
+        self.models = []
+        self.expected = [HARMLESS]
+        self.spoilt = False
+
+    def plug(self, model):
+        self.models.append(model)
+        return Device(self.guest, self.guest.plug(model), model)
+
+    def mlx5(self, **options):
+        return self.plug(Mlx5(self.kernel, **options))
+
+    def mana(self, **options):
+        if not self.kernel.has_mana:
+            pytest.skip("this kernel has no mana_ib")
+        return self.plug(Mana(**options))
+
+    def rxe(self, number=0):
+        return Device(self.guest, self.guest.add_rxe(number))
+
+    def netns(self, name):
+        self.guest.run(f"ip netns add {name}")
+        return name
+
+    def expect_log(self, pattern):
+        self.expected.append(pattern)
+
+    def surprises(self):
+        return [line for line in self.guest.log(WARNING).splitlines()
+                if not re.search("|".join(self.expected), line)]
+
+    def clean(self):
+        guest = self.guest
+        for model in self.models:
+            model.heal()
+        for pid in guest.call("running"):
+            guest.call("finish", pid, True, timeout=300)
+        if guest.list("/run/netns"):
+            guest.run("ip -all netns delete")
+        if guest.read("/sys/module/ib_core/parameters/netns_mode") == "N":
+            wait_for(lambda: not guest.attempt(
+                "rdma system set netns shared").status, "shared mode")
+        for model in list(guest.models.values()):
+            guest.unplug(model)
+        for name in guest.list(CLASS):
+            guest.run(f"rdma link delete {name}")
+        for name in guest.list("/sys/class/net"):
+            if name != "lo":
+                guest.run(f"ip link delete {name}")
+        parameters = "/sys/module/rdmastat/parameters"
+        if guest.modules() and guest.call("read_files", [
+                f"{parameters}/netns", f"{parameters}/reserved_sets"
+        ]) != ["Y\n", "16\n"]:
+            guest.unload()
+
+
+class Machine:
+    def __init__(self, kernel):
+        self.kernel = kernel
+        self.guest = None
+
+    def get(self):
+        if not (self.guest and self.guest.alive
+                and len(self.guest.free_slots) >= 4):
+            self.stop()
+            self.guest = Guest(self.kernel)
+            self.guest.load_drivers()
+        self.guest.clear_log()
+        return self.guest
+
+    def stop(self):
+        if self.guest:
+            self.guest.stop()
+        self.guest = None
+
+
+def pytest_generate_tests(metafunc):
+    if "kernel" in metafunc.fixturenames:
+        metafunc.parametrize("kernel", SERIES, indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def kernel(request):
+    kernel = Kernel(request.param)
+    kernel.build()
+    return kernel
+
+
+@pytest.fixture(scope="session")
+def machine(kernel):
+    machine = Machine(kernel)
+    yield machine
+    machine.stop()
+
+
+@pytest.fixture
+def any_lab(machine):
+    lab = Lab(machine.get())
+    yield lab
+    try:
+        print(lab.guest.log()[-3000:])
+        lab.clean()
+        surprises = lab.surprises()
+    except Exception:
+        machine.stop()
+        raise
+    if lab.spoilt:
+        machine.stop()
+    assert not surprises
+    for model in lab.models:
+        assert not model.errors
+        assert not getattr(model, "sets", None), "counter sets have leaked"
+
+
+@pytest.fixture
+def stock(any_lab):
+    """A lab without rdmastat."""
+    any_lab.guest.unload()
+    return any_lab
+
+
+@pytest.fixture
+def lab(any_lab):
+    """A lab with rdmastat and all its providers."""
+    wanted = {"rdmastat", "rdmastat_mlx5", "rdmastat_rxe"}
+    if any_lab.kernel.has_mana:
+        wanted.add("rdmastat_mana")
+    if missing := wanted - any_lab.guest.modules():
+        any_lab.guest.run("modprobe -a " + " ".join(missing))
+    return any_lab
+
+
+@pytest.fixture(params=["mlx5", "generic", "rxe"])
+def device(request, lab):
+    """Each way of counting sets."""
+    if request.param == "rxe":
+        return lab.rxe()
+    device = lab.mlx5()
+    if request.param == "generic":
+        lab.guest.run("rmmod rdmastat_mlx5")
+    return device

@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Other network namespaces get nothing of the host's."""
+
+from lab.device import nonzero
+from lab.guest import CLASS, wait_for
+
+from traffic import run_job, total
+
+FOLDERS = f"find {CLASS}/*/ -maxdepth 3 -name hw_counters"
+
+
+def busy_devices(lab):
+    devices = [lab.mlx5(), lab.rxe()]
+    devices[0].model.fill()
+    for device in devices:
+        run_job(device, None, 10)
+    if lab.kernel.has_mana:
+        devices.append(lab.mana())
+        devices[-1].model.fill()
+    return devices
+
+
+def test_shared_mode_hides_the_host(stock):
+    guest = stock.guest
+    stock.netns("before")
+    devices = busy_devices(stock)
+    assert nonzero(devices[0].show("before")), "stock should hand them over"
+    guest.load()
+    stock.netns("after")
+    devices[0].bind(devices[0].job().create())
+
+    assert len(guest.run(FOLDERS).split()) >= len(devices)
+    for netns in "before", "after":
+        assert devices[0].name in guest.run(f"ip netns exec {netns} ls {CLASS}")
+        assert not guest.run(f"ip netns exec {netns} {FOLDERS}")
+        for device in devices:
+            assert nonzero(device.show())
+            assert not nonzero(device.show(netns))
+        assert len(guest.json("rdma -j stat show", netns)) >= len(devices)
+        assert guest.json("rdma -j stat qp show", netns) == []
+        assert not devices[0].ask("STAT_GET", netns=netns, dump=True,
+                                  STAT_RES="RES_MR").records
+        guest.run("rdma stat mode supported && rdma stat qp mode", netns)
+
+
+def test_bind_mount_of_the_hosts_sysfs_works(lab):
+    lab.netns("pod")
+    devices = busy_devices(lab)
+    for device in devices:
+        name, value = next(iter(nonzero(device.show()).items()))
+        path = f"{device.folder()}/{name}".removeprefix("/sys")
+        assert int(lab.guest.run(
+            "unshare -m sh -c 'mount --bind /sys /mnt && "
+            f"ip netns exec pod cat /mnt{path}'")) == value
+
+
+def test_exclusive_owner_sees_everything(lab):
+    guest = lab.guest
+    wait_for(lambda: not guest.attempt(
+        "rdma system set netns exclusive").status, "exclusive mode")
+    devices = [lab.mlx5()] + ([lab.mana()] if lab.kernel.has_mana else [])
+    lab.netns("owner")
+    lab.netns("other")
+
+    for device in devices:
+        device.model.fill()
+        values = device.show()
+        guest.run(f"rdma dev set {device.name} netns owner")
+        assert device.show("owner") == values
+        name = next(iter(values))
+        assert int(guest.run(f"ip netns exec owner cat {device.folder()}/"
+                             f"{name}")) == values[name]
+        for netns in None, "other":
+            assert device.ask("STAT_GET", netns=netns).errno
+
+    mlx5 = devices[0]
+    before = total(mlx5, "owner")
+    run_job(mlx5, "owner", 10)
+    assert total(mlx5, "owner") == before + 10
+    assert mlx5.sets("owner") == []
+
+
+def test_netns_0_is_stocks_netlink(stock):
+    device = stock.mlx5()
+    device.model.fill()
+    stock.guest.load("netns=0")
+    run_job(device, stock.netns("pod"), 10)
+    assert device.sets() == []
+    device.bind(device.job().create())
+    assert device.show("pod") == device.show()
+    assert device.sets("pod") == device.sets() != []
