@@ -18,8 +18,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 PORT = "/dev/vport2p1"
-SOL_NETLINK, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 270, 10, 11
-NLMSG_ERROR, NLMSG_DONE = 2, 3
+SOL_NETLINK = 270
+NETLINK_NO_ENOBUFS, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 5, 10, 11
+NLMSG_NOOP, NLMSG_ERROR, NLMSG_DONE, NLM_F_ACK = 1, 2, 3, 4
 
 calls: dict[str, Callable[..., Any]] = {}
 processes: dict[int, "subprocess.Popen[str]"] = {}
@@ -111,12 +112,61 @@ def list_directory(path: str) -> list[str]:
     return sorted(os.listdir(path)) if os.path.isdir(path) else []
 
 
+@call
+def open_file(path: str) -> int:
+    return os.open(path, os.O_RDONLY)
+
+
+@call
+def reread(descriptor: int) -> str | int | None:
+    """Returns the text, or an errno."""
+    try:
+        return os.pread(descriptor, 4096, 0).decode()
+    except OSError as error:
+        return error.errno
+
+
 def is_last(datagram: bytes) -> bool:
     kind = 0
     while datagram:
         length, kind = struct.unpack_from("IH", datagram)
         datagram = datagram[(length + 3) & ~3:]
     return kind in (NLMSG_ERROR, NLMSG_DONE)
+
+
+def open_netlink(protocol: int) -> socket.socket:
+    sock = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, protocol)
+    sock.setsockopt(SOL_NETLINK, NETLINK_CAP_ACK, 1)
+    sock.setsockopt(SOL_NETLINK, NETLINK_EXT_ACK, 1)
+    return sock
+
+
+def receive_reply(sock: socket.socket) -> str:
+    datagrams = [sock.recv(4096)]
+    while not is_last(datagrams[-1]):
+        datagrams.append(sock.recv(4096))
+    return b"".join(datagrams).hex()
+
+
+@call
+def begin_dump(protocol: int, request: str, when_full: bool) -> int:
+    """Ask for a dump and leave it unread. With no room, it does not start."""
+    sock = open_netlink(protocol)
+    if when_full:
+        sock.setsockopt(SOL_NETLINK, NETLINK_NO_ENOBUFS, 1)
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 0)
+        for _ in range(64):
+            sock.send(struct.pack("IHHII", 16, NLMSG_NOOP, NLM_F_ACK, 0, 0))
+    sock.send(bytes.fromhex(request))
+    return sock.detach()
+
+
+@call
+def finish_dump(descriptor: int) -> str:
+    with socket.socket(fileno=descriptor) as sock:
+        while not struct.unpack_from("8xI", sock.recv(16, socket.MSG_PEEK))[0]:
+            sock.recv(4096)
+        return receive_reply(sock)
 
 
 @call
@@ -126,17 +176,12 @@ def netlink(protocol: int, requests: list[str], netns: str | None,
     if uid:
         return as_user(uid, netns, netlink, protocol, requests, None, 0)
     with inside(netns):
-        sock = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, protocol)
+        sock = open_netlink(protocol)
     replies = []
     with sock:
-        sock.setsockopt(SOL_NETLINK, NETLINK_CAP_ACK, 1)
-        sock.setsockopt(SOL_NETLINK, NETLINK_EXT_ACK, 1)
         for request in requests:
             sock.send(bytes.fromhex(request))
-            datagrams = [sock.recv(4096)]
-            while not is_last(datagrams[-1]):
-                datagrams.append(sock.recv(4096))
-            replies.append(b"".join(datagrams).hex())
+            replies.append(receive_reply(sock))
     return replies
 
 

@@ -36,6 +36,8 @@ static const struct {
 	{ "destroy", destroy_qp },
 	{ "connect", connect_qps },
 	{ "transfer", transfer },
+	{ "churn", churn },
+	{ "stop-churn", stop_churn },
 	{ "go-home", go_home },
 	{}
 };

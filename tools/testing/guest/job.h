@@ -14,7 +14,7 @@ extern struct ibv_mr *buffer;
 /* A command prints its reply and returns 0, or returns an errno. */
 typedef int command_fn(char **words);
 
-command_fn create_qps, move_qp, destroy_qp, connect_qps, transfer;
+command_fn create_qps, move_qp, destroy_qp, connect_qps, transfer, churn, stop_churn;
 
 unsigned long number(const char *word);
 

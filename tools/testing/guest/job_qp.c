@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The job's QPs, and traffic between them. */
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -98,21 +101,26 @@ static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
 	return err;
 }
 
-/* create COUNT rc|uc|ud STATE: prints their numbers. */
-int create_qps(char **words)
+static struct ibv_qp *create(const char *type)
 {
 	struct ibv_qp_init_attr attr = {
 		.send_cq = cq,
 		.recv_cq = cq,
-		.qp_type = !strcmp(words[1], "ud") ? IBV_QPT_UD :
-			   !strcmp(words[1], "uc") ? IBV_QPT_UC : IBV_QPT_RC,
+		.qp_type = !strcmp(type, "ud") ? IBV_QPT_UD :
+			   !strcmp(type, "raw") ? IBV_QPT_RAW_PACKET : IBV_QPT_RC,
 		.cap = { .max_send_wr = 2, .max_recv_wr = 2, .max_send_sge = 1, .max_recv_sge = 1 },
 	};
+
+	return ibv_create_qp(pd, &attr);
+}
+
+/* create COUNT rc|ud|raw STATE: prints their numbers. */
+int create_qps(char **words)
+{
 	int err = 0;
 
 	for (int left = number(words[0]); !err && left; left--) {
-		struct ibv_qp_init_attr wanted = attr;
-		struct ibv_qp *qp = num_qps < MAX_QPS ? ibv_create_qp(pd, &wanted) : NULL;
+		struct ibv_qp *qp = num_qps < MAX_QPS ? create(words[1]) : NULL;
 
 		if (!qp)
 			return errno ?: ENOSPC;
@@ -151,6 +159,36 @@ int connect_qps(char **words)
 	if (!a || !b)
 		return ENOENT;
 	return move(*a, "rts", (*b)->qp_num) ?: move(*b, "rts", (*a)->qp_num);
+}
+
+static pthread_t churner;
+static atomic_bool churning;
+static int churn_error, churned;
+
+static void *churn_thread(void *unused)
+{
+	for (; churning && !churn_error; churned++) {
+		struct ibv_qp *qp = create("rc");
+
+		churn_error = qp ? move(qp, "rts", qp->qp_num) ?: ibv_destroy_qp(qp) : errno;
+	}
+	return NULL;
+}
+
+/* churn: make, connect and destroy QPs in the background. */
+int churn(char **words)
+{
+	churning = true;
+	return pthread_create(&churner, NULL, churn_thread, NULL);
+}
+
+/* stop-churn: prints how many there were, and fails if any verb did. */
+int stop_churn(char **words)
+{
+	churning = false;
+	pthread_join(churner, NULL);
+	printf(" %d", churned);
+	return churn_error;
 }
 
 static int await(enum ibv_wc_status status)
