@@ -11,19 +11,21 @@ obj-$(CONFIG_RDMA_RXE:y=m) += rdmastat_rxe.o
 endif
 
 rdmastat-y := $(addprefix core/, \
-	account.o admin.o bind.o device.o genl.o index.o layout.o main.o \
-	optional.o poll.o port.o provider.o qp.o set.o set_provider.o \
+	account.o admin.o bind.o device.o flow.o index.o layout.o main.o \
+	mr.o optional.o poll.o port.o provider.o qp.o set.o set_provider.o \
 	set_query.o snapshot.o source.o stats.o sysfs.o tally.o verbs.o)
 rdmastat-y += $(addprefix core/attach/, \
-	books.o counter.o hooks.o restrack.o table.o)
+	books.o call.o counter.o hook_flows.o hook_mrs.o hook_qps.o \
+	hook_stats.o restrack.o table.o)
+rdmastat-y += $(addprefix core/genl/, family.o flow.o mr.o netns.o)
 rdmastat-y += $(addprefix core/nldev/, \
-	change.o port.o reply.o request.o sets.o)
+	change.o mr.o port.o reply.o request.o sets.o)
 rdmastat-y += hw/generic/generic.o
 
 rdmastat_gate-y := core/attach/gate.o
-rdmastat_mlx5-y := $(addprefix hw/mlx5/, counters.o default_set.o main.o)
+rdmastat_mlx5-y := $(addprefix hw/mlx5/, counters.o default_set.o flow.o main.o)
 rdmastat_mana-y := $(addprefix hw/mana/, counters.o main.o)
-rdmastat_rxe-y := $(addprefix hw/rxe/, main.o packet.o probes.o)
+rdmastat_rxe-y := $(addprefix hw/rxe/, main.o odp.o packet.o probes.o sets.o)
 
 quiet_cmd_probe = PROBE   $@
       cmd_probe = $(CONFIG_SHELL) $(src)/include/compat/probe \

@@ -9,6 +9,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 INSTALL_MOD_PATH ?= $(DESTDIR)
 KERNEL ?= 7.x
+GUESTS ?= 2
 
 release := $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 		   $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
@@ -56,8 +57,8 @@ clean:
 	rm -rf $(BUILD)
 
 check: lint
-	@$(lab) 6.1,6.12,7.x python3 -m pytest -c tools/testing/pytest.ini \
-		$(or $(TESTS),tools/testing/tests)
+	@$(lab) 6.1,6.12,7.x,clients python3 -m pytest -c tools/testing/pytest.ini \
+		-n $(GUESTS) --dist worksteal $(or $(TESTS),tools/testing/tests)
 
 lint:
 	@$(lab) 6.1,6.12,7.x,lint tools/testing/lint

@@ -28,11 +28,11 @@ bool rdmastat_sees_everything(const struct rdmastat_device *dev,
 bool rdmastat_sees(const struct rdmastat_device *dev, const struct net *net,
 		   const struct rdmastat_account *account)
 {
-	return rdmastat_sees_everything(dev, net) ||
-	       (account != dev->host && account->cookie == net->net_cookie);
+	return rdmastat_sees_everything(dev, net) || account->cookie == net->net_cookie;
 }
 
-static struct rdmastat_account *account_alloc(const struct rdmastat_device *dev)
+static struct rdmastat_account *account_alloc(const struct rdmastat_device *dev,
+					      const struct net *net)
 {
 	struct rdmastat_account *account;
 	u32 i;
@@ -41,6 +41,8 @@ static struct rdmastat_account *account_alloc(const struct rdmastat_device *dev)
 	if (!account)
 		return NULL;
 
+	account->cookie = net->net_cookie;
+	account->inode = net->ns.inum;
 	account->users = 1;
 	for (i = 0; i < dev->num_ports; i++)
 		INIT_LIST_HEAD(&account->shares[i].sets);
@@ -77,7 +79,7 @@ void rdmastat_account_put(struct rdmastat_device *dev,
 	account_free(dev, account);
 }
 
-/* Takes no reference. NULL if the namespace has never had a QP, or is the host. */
+/* Takes no reference. NULL if the namespace has never used the device, or is the host. */
 struct rdmastat_account *rdmastat_account_find(struct rdmastat_device *dev,
 					       const struct net *net)
 {
@@ -94,12 +96,10 @@ static struct rdmastat_account *account_open(struct rdmastat_device *dev,
 	if (account)
 		return account;
 
-	account = account_alloc(dev);
+	account = account_alloc(dev, net);
 	if (!account)
 		return NULL;
 
-	account->cookie = net->net_cookie;
-	account->inode = net->ns.inum;
 	if (xa_insert(&dev->accounts, account->cookie, account, GFP_KERNEL)) {
 		account_free(dev, account);
 		return NULL;
@@ -135,18 +135,15 @@ static struct net *get_creator_net(struct task_struct *creator)
 	return net;
 }
 
-/* With a reference, or NULL for lack of memory. The kernel's are the host's. */
+/* With a reference, or NULL for lack of memory. No task means the host. */
 struct rdmastat_account *
-rdmastat_account_of_owner(struct rdmastat_device *dev,
-			  const struct rdma_restrack_entry *res)
+rdmastat_account_of_task(struct rdmastat_device *dev, struct task_struct *task)
 {
 	struct rdmastat_account *account = dev->host;
-	struct net *net = NULL;
+	struct net *net = task ? get_creator_net(task) : NULL;
 
 	lockdep_assert_held(&dev->lock);
 
-	if (!rdma_is_kernel_res(res) && res->task)
-		net = get_creator_net(res->task);
 	if (net) {
 		/* Our reference keeps netns_exit() from missing a new account. */
 		if (!rdmastat_sees_everything(dev, net))
@@ -158,8 +155,10 @@ rdmastat_account_of_owner(struct rdmastat_device *dev,
 
 int rdmastat_accounts_init(struct rdmastat_device *dev)
 {
+	const struct net *owner = read_pnet(&dev->ibdev->coredev.rdma_net);
+
 	xa_init(&dev->accounts);
-	dev->host = account_alloc(dev);
+	dev->host = account_alloc(dev, owner);
 	return dev->host ? 0 : -ENOMEM;
 }
 

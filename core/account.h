@@ -24,8 +24,8 @@ struct rdmastat_share {
  * struct rdmastat_account - what one network namespace has used of one device
  * @cookie: Names the namespace for ever. We hold no reference on it.
  * @inode: Names it to users, until it is @gone.
- * @gone: It has exited, though some of its QPs may live on.
- * @users: QPs, sets and readers, plus one until it is @gone.
+ * @gone: It has exited, though some of its resources may live on.
+ * @users: Records and sets, plus one until it is @gone.
  * @shares: By port number.
  */
 struct rdmastat_account {
@@ -45,10 +45,16 @@ bool rdmastat_netns_gated(void);
 struct rdmastat_account *rdmastat_account_find(struct rdmastat_device *dev,
 					       const struct net *net);
 struct rdmastat_account *
-rdmastat_account_of_owner(struct rdmastat_device *dev,
-			  const struct rdma_restrack_entry *res);
+rdmastat_account_of_task(struct rdmastat_device *dev, struct task_struct *task);
 void rdmastat_account_put(struct rdmastat_device *dev,
 			  struct rdmastat_account *account);
+
+static inline struct rdmastat_account *
+rdmastat_account_of_owner(struct rdmastat_device *dev,
+			  const struct rdma_restrack_entry *res)
+{
+	return rdmastat_account_of_task(dev, rdma_is_kernel_res(res) ? NULL : res->task);
+}
 
 static inline struct rdmastat_account *
 rdmastat_account_get(struct rdmastat_account *account)

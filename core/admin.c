@@ -131,7 +131,7 @@ static int bind_existing(struct rdmastat_qp *qp, struct rdmastat_set *set,
 	if (set->key.port->num != qp->ibqp->port)
 		return refuse(extack, -EINVAL, "The QP is not on the set's port");
 	if (set->key.account != qp->account)
-		return refuse(extack, -EINVAL, "A set cannot mix QPs of different network namespaces");
+		return refuse(extack, -EINVAL, "A set cannot mix network namespaces");
 	if (bound(qp))
 		return refuse(extack, -EINVAL, "The QP is bound already");
 

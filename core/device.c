@@ -5,7 +5,10 @@
 #include "account.h"
 #include "attach/counter.h"
 #include "attach/hooks.h"
+#include "attach/restrack.h"
+#include "flow.h"
 #include "index.h"
+#include "mr.h"
 #include "poll.h"
 #include "provider.h"
 #include "qp.h"
@@ -19,6 +22,8 @@ static void device_free(struct rdmastat_device *dev)
 	struct rdmastat_port *port;
 
 	rdmastat_queue_destroy(dev);
+	rdmastat_flows_destroy(dev);
+	rdmastat_mrs_destroy(dev);
 	rdmastat_accounts_destroy(dev);
 	rdmastat_for_each_port(port, dev)
 		if (port->dev)
@@ -52,11 +57,14 @@ static struct rdmastat_device *device_alloc(struct ib_device *ibdev)
 	mutex_init(&dev->lock);
 	ida_init(&dev->set_ids);
 	INIT_LIST_HEAD(&dev->qps);
+	INIT_LIST_HEAD(&dev->mr_list);
 	INIT_LIST_HEAD(&dev->node);
 	INIT_WORK(&dev->take_in, rdmastat_take_in_work);
 	rdmastat_poll_init(dev);
 
-	err = rdmastat_accounts_init(dev) ?: rdmastat_queue_init(dev);
+	err = rdmastat_accounts_init(dev) ?: rdmastat_queue_init(dev) ?: rdmastat_flows_init(dev);
+	if (!err && rdmastat_restrack_usable(ibdev))
+		err = rdmastat_mrs_init(dev);
 	for (i = 0; !err && i < num_ports; i++)
 		err = rdmastat_port_init(&dev->ports[i], dev, i);
 	if (err) {
@@ -89,7 +97,10 @@ static void detach_device(struct rdmastat_device *dev)
 	rdmastat_for_each_port(port, dev)
 		rdmastat_books_give_back(port);
 	rdmastat_qps_hide(dev);
-	rdmastat_unhook(dev);
+	rdmastat_unhook_flows(dev);
+	rdmastat_unhook_mrs(dev);
+	rdmastat_unhook_qps(dev);
+	rdmastat_unhook_stats(dev);
 	rdmastat_index_remove(dev);
 
 	rdmastat_qps_destroy(dev);
@@ -113,6 +124,9 @@ static int attach_device(struct rdmastat_device *dev)
 		return err;
 
 	rdmastat_hook_stats(dev);
+	rdmastat_hook_flows(dev);
+	if (dev->tracks_mrs)
+		rdmastat_hook_mrs(dev);
 	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE)
 		rdmastat_hook_qps(dev);
 	rdmastat_queue_resume(dev);

@@ -9,7 +9,7 @@
  *   dev->admin_lock
  *   qp->lock (struct rdmastat_qp)
  *   queue.pace_lock
- *   port->driver_lock or set->driver_lock
+ *   port->driver_lock, set->driver_lock or a flow counter's read_lock
  *   dev->lock, ib_core's port_counter->lock, or the driver's own locks
  */
 #ifndef _RDMASTAT_DEVICE_H
@@ -17,6 +17,7 @@
 
 #include <linux/hashtable.h>
 #include <linux/rbtree.h>
+#include <linux/rhashtable-types.h>
 #include <linux/rwsem.h>
 #include <linux/srcu.h>
 #include <linux/xarray.h>
@@ -37,8 +38,8 @@ enum rdmastat_sets {
 
 /**
  * struct rdmastat_device - an RDMA device that we serve
+ * @driver: The ops of @ibdev, from before we wrapped any.
  * @ibdev: The device.
- * @driver: Its ops, from before we wrapped any.
  * @srcu: Held by everyone who came through rdmastat_device_get().
  * @state: Netlink serves, and QPs are bound, only while it is live.
  * @node: In the provider registry.
@@ -47,7 +48,7 @@ enum rdmastat_sets {
  * @provider: NULL if everything is read through the driver.
  * @attachment: What @provider said of the device.
  * @admin_lock: Serialises changes of settings and bindings from netlink.
- * @lock: Protects all values, sources, sets, accounts and QP links. It is never
+ * @lock: Protects all values, sources, sets, accounts and records. It is never
  *	held across a call that can wait for firmware.
  * @queue: Runs queries.
  * @poll: Catches wraps, and retries the release of sets.
@@ -61,6 +62,10 @@ enum rdmastat_sets {
  * @num_sets: How many sets exist, in any state.
  * @set_ids: The ids of software sets.
  * @qps: All our QP records.
+ * @tracks_mrs: If not, MRs are left to ib_core.
+ * @mrs: Our MR records, by address.
+ * @mr_list: The same.
+ * @flows: The flow counter objects, and their flows.
  * @host: The account of the namespace that owns the device.
  * @accounts: Those of other namespaces, by cookie.
  * @missed_binds: How many QPs found no set.
@@ -69,8 +74,8 @@ enum rdmastat_sets {
  * @ports: By number.
  */
 struct rdmastat_device {
+	typeof_member(struct ib_device, ops) driver;
 	struct ib_device *ibdev;
-	struct ib_device_ops driver;
 	struct srcu_struct srcu;
 	enum rdmastat_device_state state;
 	struct list_head node;
@@ -93,6 +98,10 @@ struct rdmastat_device {
 	unsigned int num_sets;
 	struct ida set_ids;
 	struct list_head qps;
+	bool tracks_mrs;
+	struct rhashtable mrs;
+	struct list_head mr_list;
+	struct rdmastat_flows *flows;
 	struct rdmastat_account *host;
 	struct xarray accounts;
 	u64 missed_binds;

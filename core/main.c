@@ -3,7 +3,7 @@
 #include <linux/module.h>
 
 #include "attach/table.h"
-#include "genl.h"
+#include "genl/genl.h"
 #include "nldev/nldev.h"
 #include "qp.h"
 
@@ -29,6 +29,7 @@ static void start(struct work_struct *work)
 	}
 	complete(&started);
 }
+
 static DECLARE_WORK(start_work, start);
 
 static int __init rdmastat_init(void)
@@ -81,6 +82,6 @@ static void __exit rdmastat_exit(void)
 module_init(rdmastat_init);
 module_exit(rdmastat_exit);
 
-MODULE_DESCRIPTION("RDMA counters for ports, QP sets and network namespaces");
+MODULE_DESCRIPTION("RDMA counters for ports, QP sets, MRs, flows and network namespaces");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(RDMASTAT_VERSION);

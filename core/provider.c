@@ -3,6 +3,7 @@
 #include <linux/kmod.h>
 
 #include "index.h"
+#include "mr.h"
 #include "poll.h"
 #include "provider.h"
 #include "set.h"
@@ -36,6 +37,7 @@ static void load_providers(struct work_struct *work)
 	if (pinned)
 		module_put(THIS_MODULE);
 }
+
 static DECLARE_WORK(load_work, load_providers);
 
 bool rdmastat_provider_loading(enum rdma_driver_id id)
@@ -102,6 +104,7 @@ static void detach(struct rdmastat_device *dev)
 
 	begin_change(dev);
 	rdmastat_sets_remove_provider(dev);
+	rdmastat_mrs_remove_provider(dev);
 	mutex_lock(&dev->lock);
 	rdmastat_for_each_port(port, dev)
 		rdmastat_port_remove_provider(port);
@@ -155,6 +158,7 @@ static const char *check_family(const struct rdmastat_family *family)
 static const char *check_provider(const struct rdmastat_provider *provider)
 {
 	const struct rdmastat_set_ops *sets = provider->sets;
+	const struct rdmastat_mr_ops *mrs = provider->mrs;
 	unsigned int i, num_counters = 0;
 	const char *fault;
 
@@ -174,6 +178,8 @@ static const char *check_provider(const struct rdmastat_provider *provider)
 	if (num_counters > RDMASTAT_MAX_COUNTERS)
 		return "it has too many counters";
 
+	if (mrs && (!mrs->create || !mrs->destroy || !mrs->query || check_family(mrs->family)))
+		return "its MR ops are incomplete";
 	if (sets && (!sets->query || !sets->create != !sets->destroy))
 		return "its set ops are incomplete";
 	return sets ? check_family(sets->family) : NULL;

@@ -6,8 +6,8 @@
 #include "snapshot.h"
 #include "stats.h"
 
-static struct rdmastat_demand demand_fresh(struct rdmastat_port *port,
-					   ktime_t asked)
+/* What a reader of @port needs, who came at @asked. */
+struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port, ktime_t asked)
 {
 	unsigned long lifespan = READ_ONCE(*rdmastat_port_lifespan(port));
 
@@ -60,7 +60,7 @@ static void demand_counters(struct rdmastat_port *port, unsigned int first,
 static void refresh_counters(struct rdmastat_port *port, unsigned int first,
 			     unsigned int end)
 {
-	struct rdmastat_demand demand = demand_fresh(port, ktime_get());
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(port, ktime_get());
 
 	do {
 		demand_counters(port, first, end, &demand);
@@ -143,7 +143,7 @@ struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port)
 /* The caller has a reference on @set. */
 void rdmastat_snapshot_refresh_set(struct rdmastat_set *set)
 {
-	struct rdmastat_demand demand = demand_fresh(set->key.port, ktime_get());
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(set->key.port, ktime_get());
 
 	do {
 		rdmastat_set_demand(set, &demand);
@@ -168,7 +168,7 @@ static void demand_visible(struct rdmastat_port *port, const struct net *net,
 void rdmastat_snapshot_refresh_visible(struct rdmastat_port *port,
 				       const struct net *net, ktime_t asked)
 {
-	struct rdmastat_demand demand = demand_fresh(port, asked);
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(port, asked);
 
 	do {
 		demand_visible(port, net, &demand);
@@ -211,8 +211,8 @@ static bool sum_share(const struct rdmastat_port *port,
 }
 
 /*
- * A namespace's totals, as last refreshed. @account is NULL if it has never had
- * a QP. Optional counters are left out, since not every set counts them.
+ * A namespace's totals, as last refreshed. @account is NULL if it has never used
+ * the device. Optional counters are left out, since not every set counts them.
  */
 struct rdma_hw_stats *
 rdmastat_snapshot_account(struct rdmastat_port *port,

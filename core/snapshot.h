@@ -9,6 +9,7 @@ int rdmastat_snapshot_counters(struct rdmastat_port *port, struct rdma_hw_stats 
 struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port);
 
 /* These are called with dev->lock held. Refreshing drops it meanwhile. */
+struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port, ktime_t asked);
 void rdmastat_snapshot_refresh_set(struct rdmastat_set *set);
 void rdmastat_snapshot_refresh_visible(struct rdmastat_port *port,
 				       const struct net *net, ktime_t asked);

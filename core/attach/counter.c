@@ -160,7 +160,7 @@ int rdmastat_counter_bind(struct rdmastat_set *set, struct ib_qp *qp)
 
 	lockdep_assert_held(&set->driver_lock);
 
-	err = compat_bind_qp(&port->dev->driver, set->counter, qp, port->num);
+	err = compat_bind_qp(&port->dev->driver, set->counter, qp);
 	if (compat_get_opcnt(&set->counter->mode) && READ_ONCE(port->steering))
 		WRITE_ONCE(set->steered, true);
 	return err;

@@ -4,9 +4,15 @@
 
 #include "../device.h"
 
+/* Hooking what is hooked, or unhooking what is not, does nothing. */
 void rdmastat_hook_stats(struct rdmastat_device *dev);
+void rdmastat_unhook_stats(struct rdmastat_device *dev);
 void rdmastat_hook_qps(struct rdmastat_device *dev);
-void rdmastat_unhook(struct rdmastat_device *dev);
+void rdmastat_unhook_qps(struct rdmastat_device *dev);
+void rdmastat_hook_mrs(struct rdmastat_device *dev);
+void rdmastat_unhook_mrs(struct rdmastat_device *dev);
+void rdmastat_hook_flows(struct rdmastat_device *dev);
+void rdmastat_unhook_flows(struct rdmastat_device *dev);
 void rdmastat_hooks_drain(void);
 
 #endif

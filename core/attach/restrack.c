@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding QPs in ib_core's resource tracker. */
+/* Finding QPs and MRs in ib_core's resource tracker. */
 #include <compat/counter.h>
 #include <compat/ib_core.h>
-#include <linux/uaccess.h>
 
 #include "restrack.h"
 
@@ -29,18 +28,43 @@ bool rdmastat_restrack_usable(const struct ib_device *ibdev)
 	return true;
 }
 
-static struct ib_qp *get_qp(struct rdmastat_device *dev, u32 id)
+static struct rdma_restrack_entry *get(struct rdmastat_device *dev,
+				       enum rdma_restrack_type type, u32 id)
+{
+	struct rdma_restrack_entry *res = rdma_restrack_get_byid(dev->ibdev, type, id);
+
+	return IS_ERR(res) ? NULL : res;
+}
+
+/* The first at or after *@id, which is updated. Only ids come from the root. */
+static struct rdma_restrack_entry *get_next(struct rdmastat_device *dev,
+					    enum rdma_restrack_type type,
+					    unsigned long *id)
 {
 	struct rdma_restrack_entry *res;
 
-	res = rdma_restrack_get_byid(dev->ibdev, RDMA_RESTRACK_QP, id);
-	return IS_ERR(res) ? NULL : container_of(res, struct ib_qp, res);
+	for (; xa_find(&roots(dev->ibdev)[type].xa, id, U32_MAX, XA_PRESENT); ++*id) {
+		res = get(dev, type, *id);
+		if (res)
+			return res;
+	}
+	return NULL;
+}
+
+static struct ib_qp *to_qp(struct rdma_restrack_entry *res)
+{
+	return res ? container_of(res, struct ib_qp, res) : NULL;
+}
+
+static struct ib_mr *to_mr(struct rdma_restrack_entry *res)
+{
+	return res ? container_of(res, struct ib_mr, res) : NULL;
 }
 
 /* For a request of the current task, which may not know of raw packet QPs. */
 struct ib_qp *rdmastat_restrack_get_qp(struct rdmastat_device *dev, u32 qpn)
 {
-	struct ib_qp *qp = get_qp(dev, qpn);
+	struct ib_qp *qp = to_qp(get(dev, RDMA_RESTRACK_QP, qpn));
 
 	if (qp && qp->qp_type == IB_QPT_RAW_PACKET && !compat_has_raw_cap(dev->ibdev)) {
 		rdma_restrack_put(&qp->res);
@@ -49,17 +73,19 @@ struct ib_qp *rdmastat_restrack_get_qp(struct rdmastat_device *dev, u32 qpn)
 	return qp;
 }
 
-/* The first QP at or after *@id, which is updated. Only ids come from the root. */
 struct ib_qp *rdmastat_restrack_next_qp(struct rdmastat_device *dev,
 					unsigned long *id)
 {
-	struct xarray *xa = &roots(dev->ibdev)[RDMA_RESTRACK_QP].xa;
-	struct ib_qp *qp;
+	return to_qp(get_next(dev, RDMA_RESTRACK_QP, id));
+}
 
-	for (; xa_find(xa, id, U32_MAX - 1, XA_PRESENT); ++*id) {
-		qp = get_qp(dev, *id);
-		if (qp)
-			return qp;
-	}
-	return NULL;
+struct ib_mr *rdmastat_restrack_get_mr(struct rdmastat_device *dev, u32 id)
+{
+	return to_mr(get(dev, RDMA_RESTRACK_MR, id));
+}
+
+struct ib_mr *rdmastat_restrack_next_mr(struct rdmastat_device *dev,
+					unsigned long *id)
+{
+	return to_mr(get_next(dev, RDMA_RESTRACK_MR, id));
 }

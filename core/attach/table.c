@@ -28,17 +28,16 @@ static const void *find_symbol_sized(const struct module *mod, const char *name,
 				     size_t size)
 {
 	const struct mod_kallsyms *kallsyms = &mod->core_kallsyms;
-	const Elf_Sym *found = NULL;
-	unsigned int i, matches = 0;
+	unsigned int i, found = 0, matches = 0;
 
 	for (i = 0; i < kallsyms->num_symtab; i++) {
 		if (!strcmp(kallsyms->strtab + kallsyms->symtab[i].st_name, name)) {
-			found = &kallsyms->symtab[i];
+			found = i;
 			matches++;
 		}
 	}
-	if (matches == 1 && found->st_size == size)
-		return (const void *)found->st_value;
+	if (matches == 1 && kallsyms->symtab[found].st_size == size)
+		return (const void *)kallsyms->symtab[found].st_value;
 
 	pr_warn("rdmastat: ib_core has no single %s of %zu bytes (is CONFIG_KALLSYMS_ALL set?)\n",
 		name, size);

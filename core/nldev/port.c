@@ -25,17 +25,17 @@ static struct rdma_hw_stats *snapshot_namespace(struct nldev_request *req)
 int nldev_port_get(struct nldev_request *req)
 {
 	struct rdma_hw_stats *stats;
+	bool host;
 	int err;
 
 	if (!req->port)
 		return nldev_needs_port(req);
 
-	if (!rdmastat_sees_everything(req->dev, req->net))
-		stats = snapshot_namespace(req);
-	else if (left_to_ib_core(req))
+	host = rdmastat_sees_everything(req->dev, req->net);
+	if (host && left_to_ib_core(req))
 		return nldev_forward(req);
-	else
-		stats = rdmastat_snapshot_port(req->port);
+
+	stats = host ? rdmastat_snapshot_port(req->port) : snapshot_namespace(req);
 	if (!stats)
 		return -ENOMEM;
 

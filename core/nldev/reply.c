@@ -3,7 +3,7 @@
 #include "../stats.h"
 #include "request.h"
 
-struct nlmsghdr *nldev_put_header(struct nldev_request *req, int cmd)
+static struct nlmsghdr *put_header(struct nldev_request *req, int cmd)
 {
 	const struct ib_device *ibdev = req->dev->ibdev;
 	struct nlmsghdr *nlh;
@@ -19,16 +19,34 @@ struct nlmsghdr *nldev_put_header(struct nldev_request *req, int cmd)
 	return nlh;
 }
 
-/* Begin the one reply to a request about a port. The engine sends or frees it. */
+/* Begin the one reply to a request. The engine sends or frees it. */
 int nldev_start_reply(struct nldev_request *req, int cmd)
 {
 	req->msg = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	if (!req->msg)
 		return -ENOMEM;
 
-	if (!nldev_put_header(req, cmd))
+	if (!put_header(req, cmd))
 		return -EMSGSIZE;
-	return nla_put_u32(req->msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port->num);
+	return req->port ? nla_put_u32(req->msg, RDMA_NLDEV_ATTR_PORT_INDEX, req->port->num) : 0;
+}
+
+/* One message of a dump. @put_entries returns -EMSGSIZE if there are more. */
+int nldev_dump_table(struct nldev_request *req, int type,
+		     int (*put_entries)(struct nldev_request *req))
+{
+	struct nlmsghdr *nlh = put_header(req, RDMA_NLDEV_CMD_STAT_GET);
+	struct nlattr *table = nlh ? nla_nest_start_noflag(req->msg, type) : NULL;
+	int err = table ? put_entries(req) : -EMSGSIZE;
+
+	if (table)
+		nla_nest_end(req->msg, table);
+	if (!table || !nla_len(table)) {
+		nlmsg_cancel(req->msg, nlh);
+		return err;
+	}
+	nlmsg_end(req->msg, nlh);
+	return err == -EMSGSIZE ? req->msg->len : err;
 }
 
 /* With NULL, the table is empty: iproute2 stops at a reply that has none. */

@@ -19,10 +19,21 @@ void rdmastat_nldev_stand_down(void)
 	WRITE_ONCE(standing_down, true);
 }
 
+static bool about_mrs(const struct nlmsghdr *nlh)
+{
+	const struct nlattr *res = nlmsg_find_attr(nlh, 0, RDMA_NLDEV_ATTR_STAT_RES);
+
+	return res && nla_len(res) == sizeof(u32) && nla_get_u32(res) == RDMA_NLDEV_ATTR_RES_MR;
+}
+
 /* With ib_core's own policy, exactly the same requests are malformed. */
 static noinline_for_stack int parse(struct nldev_request *req, unsigned int validation)
 {
 	struct nlattr *tb[RDMA_NLDEV_ATTR_MAX];
+
+	/* iproute2 adds DRIVER_DETAILS to these, which older kernels do not know. */
+	if (about_mrs(req->nlh))
+		validation &= ~NL_VALIDATE_MAXTYPE;
 
 	if (__nlmsg_parse(req->nlh, 0, tb, RDMA_NLDEV_ATTR_MAX - 1,
 			  rdmastat_table_policy(), validation, req->extack))
@@ -36,6 +47,7 @@ static noinline_for_stack int parse(struct nldev_request *req, unsigned int vali
 	req->attrs.mask = tb[RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK];
 	req->attrs.set_id = tb[RDMA_NLDEV_ATTR_STAT_COUNTER_ID];
 	req->attrs.qpn = tb[RDMA_NLDEV_ATTR_RES_LQPN];
+	req->attrs.mrn = tb[RDMA_NLDEV_ATTR_RES_MRN];
 	req->attrs.hwcounters = tb[RDMA_NLDEV_ATTR_STAT_HWCOUNTERS];
 	req->opcnt = compat_nldev_get_opcnt(tb);
 
@@ -141,14 +153,6 @@ static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
 	return err ? -EINTR : 0;
 }
 
-/* MRs are ib_core's to show, and it would show every namespace all of them. */
-static int get_mr(struct nldev_request *req)
-{
-	if (rdmastat_sees_everything(req->dev, req->net))
-		return nldev_forward(req);
-	return req->cb ? 0 : refuse(req->extack, -ENOENT, "No such MR");
-}
-
 static int get(struct nldev_request *req)
 {
 	if (!req->attrs.res)
@@ -161,7 +165,7 @@ static int get(struct nldev_request *req)
 			return nldev_sets_dump(req);
 		return req->attrs.set_id ? nldev_set_get(req) : nldev_mode_get(req);
 	case RDMA_NLDEV_ATTR_RES_MR:
-		return get_mr(req);
+		return req->cb ? nldev_mrs_dump(req) : nldev_mr_get(req);
 	default:
 		return refuse(req->extack, -EINVAL, "Only QPs and MRs have counters");
 	}

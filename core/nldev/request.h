@@ -33,7 +33,7 @@ struct nldev_request {
 	struct rdmastat_port *port;
 	struct {
 		const struct nlattr *dev_index, *port_index, *res, *mode, *mask;
-		const struct nlattr *set_id, *qpn, *hwcounters;
+		const struct nlattr *set_id, *qpn, *mrn, *hwcounters;
 	} attrs;
 	bool opcnt;
 	bool forward;
@@ -51,8 +51,9 @@ static inline int nldev_needs_port(struct nldev_request *req)
 }
 
 /* reply.c */
-struct nlmsghdr *nldev_put_header(struct nldev_request *req, int cmd);
 int nldev_start_reply(struct nldev_request *req, int cmd);
+int nldev_dump_table(struct nldev_request *req, int type,
+		     int (*put_entries)(struct nldev_request *req));
 int nldev_put_values(struct sk_buff *msg, const struct rdma_hw_stats *stats);
 
 /* port.c */
@@ -63,6 +64,10 @@ int nldev_port_get_status(struct nldev_request *req);
 int nldev_set_get(struct nldev_request *req);
 int nldev_sets_dump(struct nldev_request *req);
 int nldev_mode_get(struct nldev_request *req);
+
+/* mr.c */
+int nldev_mr_get(struct nldev_request *req);
+int nldev_mrs_dump(struct nldev_request *req);
 
 /* change.c */
 int nldev_change(struct nldev_request *req);

@@ -184,27 +184,12 @@ static int put_entries(struct nldev_request *req, struct sets_cursor *cursor)
 	return 0;
 }
 
-int nldev_sets_dump(struct nldev_request *req)
+static int refresh_and_put_entries(struct nldev_request *req)
 {
 	struct sets_cursor *cursor = (void *)req->cb->ctx;
 	struct rdmastat_device *dev = req->dev;
-	struct sk_buff *msg = req->msg;
 	struct rdmastat_port *port;
-	struct nlmsghdr *nlh;
-	struct nlattr *table;
 	int err;
-
-	if (left_to_ib_core(req))
-		return nldev_forward(req);
-
-	nlh = nldev_put_header(req, RDMA_NLDEV_CMD_STAT_GET);
-	if (!nlh)
-		return -EMSGSIZE;
-	table = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER);
-	if (!table) {
-		nlmsg_cancel(msg, nlh);
-		return -EMSGSIZE;
-	}
 
 	mutex_lock(&dev->lock);
 	if (!cursor->asked) {
@@ -215,14 +200,14 @@ int nldev_sets_dump(struct nldev_request *req)
 	}
 	err = put_entries(req, cursor);
 	mutex_unlock(&dev->lock);
+	return err;
+}
 
-	nla_nest_end(msg, table);
-	if (!nla_len(table)) {
-		nlmsg_cancel(msg, nlh);
-		return err;
-	}
-	nlmsg_end(msg, nlh);
-	return err == -EMSGSIZE ? msg->len : err;
+int nldev_sets_dump(struct nldev_request *req)
+{
+	if (left_to_ib_core(req))
+		return nldev_forward(req);
+	return nldev_dump_table(req, RDMA_NLDEV_ATTR_STAT_COUNTER, refresh_and_put_entries);
 }
 
 int nldev_mode_get(struct nldev_request *req)

@@ -122,3 +122,10 @@ int rdmastat_generic_query_set(struct rdmastat_set *set)
 	mutex_unlock(&set->driver_lock);
 	return err;
 }
+
+/* The driver has no other way to tell than by writing its nldev table, if any. */
+int rdmastat_generic_query_mr(struct rdmastat_device *dev, struct ib_mr *mr,
+			      struct sk_buff *table)
+{
+	return dev->driver.fill_stat_mr_entry ? dev->driver.fill_stat_mr_entry(table, mr) : 0;
+}

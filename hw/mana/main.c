@@ -48,7 +48,8 @@ static const struct rdmastat_provider provider = {
 
 module_rdmastat_provider(provider);
 
-MODULE_ALIAS_RDMASTAT(RDMA_DRIVER_MANA, 20);
+static_assert(RDMA_DRIVER_MANA == 20);
+MODULE_ALIAS_RDMASTAT(20);
 MODULE_DESCRIPTION("rdmastat provider for MANA");
 MODULE_LICENSE("GPL");
 COMPAT_IMPORT_NET_MANA();

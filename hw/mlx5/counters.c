@@ -64,16 +64,19 @@ static const struct rdmastat_counter ppcnt_counters[] = {
 #define VPORT_COUNTER(name, field, unit)				\
 	{ name, MLX5_BYTE_OFF(query_vport_counter_out, field),		\
 	  MLX5_STAT_VPORT, 64, unit, RDMASTAT_OPTIONAL }
-#define VPORT_PAIR(prefix, traffic)					\
-	VPORT_COUNTER(prefix "_packets", traffic.packets, RDMASTAT_PACKETS), \
-	VPORT_COUNTER(prefix "_bytes", traffic.octets, RDMASTAT_BYTES)
+#define VPORT_PACKETS(name, traffic)	VPORT_COUNTER(name, traffic.packets, RDMASTAT_PACKETS)
+#define VPORT_BYTES(name, traffic)	VPORT_COUNTER(name, traffic.octets, RDMASTAT_BYTES)
 
 /* The names are ethtool's. */
 static const struct rdmastat_counter vport_counters[] = {
-	VPORT_PAIR("rx_vport_rdma_unicast", received_ib_unicast),
-	VPORT_PAIR("tx_vport_rdma_unicast", transmitted_ib_unicast),
-	VPORT_PAIR("rx_vport_rdma_multicast", received_ib_multicast),
-	VPORT_PAIR("tx_vport_rdma_multicast", transmitted_ib_multicast),
+	VPORT_PACKETS("rx_vport_rdma_unicast_packets", received_ib_unicast),
+	VPORT_BYTES("rx_vport_rdma_unicast_bytes", received_ib_unicast),
+	VPORT_PACKETS("tx_vport_rdma_unicast_packets", transmitted_ib_unicast),
+	VPORT_BYTES("tx_vport_rdma_unicast_bytes", transmitted_ib_unicast),
+	VPORT_PACKETS("rx_vport_rdma_multicast_packets", received_ib_multicast),
+	VPORT_BYTES("rx_vport_rdma_multicast_bytes", received_ib_multicast),
+	VPORT_PACKETS("tx_vport_rdma_multicast_packets", transmitted_ib_multicast),
+	VPORT_BYTES("tx_vport_rdma_multicast_bytes", transmitted_ib_multicast),
 };
 
 static int decode(const struct rdmastat_family *family, const void *reply, u64 *values)

@@ -107,12 +107,14 @@ static const struct rdmastat_provider provider = {
 	.families = families,
 	.num_families = ARRAY_SIZE(families),
 	.sets = &sets,
+	.decode_flow = mlx5_stat_decode_flow,
 	.attach = mlx5_stat_attach,
 	.detach = mlx5_stat_detach,
 };
 
 module_rdmastat_provider(provider);
 
-MODULE_ALIAS_RDMASTAT(RDMA_DRIVER_MLX5, 1);
+static_assert(RDMA_DRIVER_MLX5 == 1);
+MODULE_ALIAS_RDMASTAT(1);
 MODULE_DESCRIPTION("rdmastat provider for mlx5");
 MODULE_LICENSE("GPL");

@@ -26,6 +26,9 @@ extern const struct rdmastat_family mlx5_stat_ppcnt_family;
 extern const struct rdmastat_family mlx5_stat_vport_family;
 
 int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values);
+enum rdmastat_flow_binding mlx5_stat_decode_flow(const struct ib_flow_attr *attr,
+						 struct ib_udata *udata, unsigned int nth,
+						 struct rdmastat_flow_labels *labels);
 int mlx5_stat_find_default_set(struct ib_device *ibdev, struct mlx5_core_dev *mdev);
 
 #endif

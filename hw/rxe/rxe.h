@@ -2,6 +2,7 @@
 #ifndef _RDMASTAT_RXE_RXE_H
 #define _RDMASTAT_RXE_RXE_H
 
+#include <compat/ftrace.h>
 #include <linux/skbuff.h>
 #include <rdmastat/provider.h>
 
@@ -30,7 +31,36 @@ struct rxe_stat_set {
 
 void rxe_stat_count_packet(struct rxe_stat_set *set, const struct sk_buff *skb,
 			   enum rxe_stat_direction direction);
-int rxe_stat_probes_get(void);
-void rxe_stat_probes_put(void);
+
+/* Probes that are armed only while something needs them. */
+struct rxe_stat_probes {
+	int (*arm)(void);
+	void (*disarm)(void);
+	struct mutex lock; /* protects users and armed */
+	unsigned int users;
+	bool armed;
+	struct delayed_work idle;
+};
+
+#define RXE_STAT_PROBES(name, arm_fn, disarm_fn) {				\
+	.arm = arm_fn,								\
+	.disarm = disarm_fn,							\
+	.lock = __MUTEX_INITIALIZER((name).lock),				\
+	.idle = __DELAYED_WORK_INITIALIZER((name).idle, rxe_stat_probes_idle, 0), \
+}
+
+int rxe_stat_probes_get(struct rxe_stat_probes *probes);
+void rxe_stat_probes_put(struct rxe_stat_probes *probes);
+void rxe_stat_probes_flush(struct rxe_stat_probes *probes);
+void rxe_stat_probes_idle(struct work_struct *work);
+int rxe_stat_trace(struct ftrace_ops *tracer, ftrace_func_t func, const char * const *names);
+void rxe_stat_untrace(struct ftrace_ops *tracer);
+
+extern struct rxe_stat_probes rxe_stat_packet_probes, rxe_stat_odp_probes;
+extern const struct rdmastat_set_ops rxe_stat_set_ops;
+extern const struct rdmastat_mr_ops rxe_stat_mr_ops;
+
+int rxe_stat_odp_init(void);
+void rxe_stat_odp_exit(void);
 
 #endif

@@ -7,17 +7,24 @@
 #include <linux/slab.h>
 #include <rdma/ib_verbs.h>
 
+static inline int compat_bind_qp(const struct ib_device_ops *ops,
+				 struct rdma_counter *counter, struct ib_qp *qp)
+{
 #ifdef HAVE_COUNTER_BIND_PORT
-#define compat_bind_qp(ops, counter, qp, port) \
-	(ops)->counter_bind_qp(counter, qp, port)
-#define compat_unbind_qp(ops, qp, port)	(ops)->counter_unbind_qp(qp, port)
-#define COMPAT_UNBIND_PARAMS(qp)	struct ib_qp *qp, u32 port
+	return ops->counter_bind_qp(counter, qp, counter->port);
 #else
-#define compat_bind_qp(ops, counter, qp, port) \
-	(ops)->counter_bind_qp(counter, qp)
-#define compat_unbind_qp(ops, qp, port)	(ops)->counter_unbind_qp(qp)
-#define COMPAT_UNBIND_PARAMS(qp)	struct ib_qp *qp
+	return ops->counter_bind_qp(counter, qp);
 #endif
+}
+
+static inline int compat_unbind_qp(const struct ib_device_ops *ops, struct ib_qp *qp, u32 port)
+{
+#ifdef HAVE_COUNTER_BIND_PORT
+	return ops->counter_unbind_qp(qp, port);
+#else
+	return ops->counter_unbind_qp(qp);
+#endif
+}
 
 static inline struct rdma_counter *compat_counter_zalloc(struct ib_device *ibdev)
 {

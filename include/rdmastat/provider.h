@@ -31,12 +31,14 @@ enum rdmastat_counter_flags {
  * @RDMASTAT_EVENTS: Requests, errors and other occurrences.
  * @RDMASTAT_PACKETS: Packets.
  * @RDMASTAT_BYTES: Bytes.
+ * @RDMASTAT_PAGES: Pages of the kernel's size.
  * @RDMASTAT_UNITLESS: A number in the firmware's own scale.
  */
 enum rdmastat_unit {
 	RDMASTAT_EVENTS,
 	RDMASTAT_PACKETS,
 	RDMASTAT_BYTES,
+	RDMASTAT_PAGES,
 	RDMASTAT_UNITLESS,
 };
 
@@ -118,6 +120,48 @@ struct rdmastat_set_ops {
 };
 
 /**
+ * struct rdmastat_mr_ops - counting for ODP MRs, where the driver does not
+ * @family: What is counted. ``family->query`` is not used.
+ * @create: Return the state of an ODP MR that has just been registered, or an
+ *	ERR_PTR(); it is then shown without counters. May sleep.
+ * @destroy: Free that state. The MR may be gone already. May sleep.
+ * @query: Store every counter's value. Must not wait for firmware.
+ */
+struct rdmastat_mr_ops {
+	const struct rdmastat_family *family;
+	void *(*create)(void *priv, struct ib_mr *mr);
+	void (*destroy)(void *priv, void *state);
+	void (*query)(void *priv, void *state, u64 *values);
+};
+
+/* A flow counter object that uses a slot from here on is never read. */
+#define RDMASTAT_MAX_FLOW_SLOTS	1024
+
+/**
+ * struct rdmastat_flow_labels - what read_counters() puts where
+ * @num_slots: How many slots it needs, or 0 if it must not be called.
+ * @slot: For IB_COUNTER_PACKETS and IB_COUNTER_BYTES, a slot with that alone.
+ * @times: How many times the driver adds each to its slot. 0 if it is not there.
+ */
+struct rdmastat_flow_labels {
+	u16 num_slots;
+	u16 slot[2];
+	u16 times[2];
+};
+
+/**
+ * enum rdmastat_flow_binding - what a count spec did to its counter object
+ * @RDMASTAT_FLOW_IGNORED: The driver took no notice of it.
+ * @RDMASTAT_FLOW_JOINED: The flow counts there, and the labels stay.
+ * @RDMASTAT_FLOW_LABELLED: The flow counts there, and brought new labels.
+ */
+enum rdmastat_flow_binding {
+	RDMASTAT_FLOW_IGNORED,
+	RDMASTAT_FLOW_JOINED,
+	RDMASTAT_FLOW_LABELLED,
+};
+
+/**
  * struct rdmastat_attachment - what a provider says of one device
  * @priv: Passed to every later callback.
  * @features: Compared with each counter's ``needs``.
@@ -138,6 +182,11 @@ struct rdmastat_attachment {
  * @families: The port and device families, in the order that users see.
  * @num_families: The length of @families.
  * @sets: Optional. Without it, sets are read through the driver.
+ * @mrs: Optional. Without it, an ODP MR has the driver's counters.
+ * @decode_flow: Optional; without it, flow counters are listed and never read.
+ *	The driver has accepted a flow: decode the binding data in the udata for
+ *	its nth count spec, from 0, into the zeroed labels. Runs in the caller's
+ *	process, whose memory may have changed since the driver checked it.
  * @min_interval_ms: If not zero, queries to a device are made one at a time and
  *	at least this far apart.
  * @on_demand: Query only for a reader. Otherwise families with counters of
@@ -154,6 +203,10 @@ struct rdmastat_provider {
 	const struct rdmastat_family * const *families;
 	unsigned int num_families;
 	const struct rdmastat_set_ops *sets;
+	const struct rdmastat_mr_ops *mrs;
+	enum rdmastat_flow_binding (*decode_flow)(const struct ib_flow_attr *attr,
+						  struct ib_udata *udata, unsigned int nth,
+						  struct rdmastat_flow_labels *labels);
 	unsigned int min_interval_ms;
 	bool on_demand;
 	int (*attach)(struct ib_device *ibdev, struct rdmastat_attachment *att);
@@ -173,11 +226,10 @@ void *rdmastat_qp_set_state(const struct ib_qp *qp);
 
 /**
  * MODULE_ALIAS_RDMASTAT() - have a provider loaded when its device appears
- * @id: The &enum rdma_driver_id.
- * @number: Its value as a literal, since an enum cannot be stringified.
+ * @number: Its &enum rdma_driver_id as a literal, since an enum cannot be
+ *	stringified. Check it with static_assert().
  */
-#define MODULE_ALIAS_RDMASTAT(id, number)				\
-	static_assert((id) == (number));				\
+#define MODULE_ALIAS_RDMASTAT(number) \
 	MODULE_ALIAS("rdmastat-driver-" __stringify(number))
 
 #endif

@@ -9,6 +9,8 @@
 enum {
 	RDMASTAT_CMD_UNSPEC,
 	RDMASTAT_CMD_NETNS_GET,
+	RDMASTAT_CMD_MR_GET,
+	RDMASTAT_CMD_FLOW_GET,
 
 	__RDMASTAT_CMD_MAX,
 	RDMASTAT_CMD_MAX = __RDMASTAT_CMD_MAX - 1
@@ -27,6 +29,12 @@ enum {
 	RDMASTAT_A_UNCOUNTED_QPS,	/* u32 */
 	RDMASTAT_A_MISSED_BINDS,	/* u64 */
 	RDMASTAT_A_COUNTER,		/* nest of RDMASTAT_A_COUNTER_*, repeated */
+	RDMASTAT_A_ID,			/* u32, of an MR or a flow counter */
+	RDMASTAT_A_PID,			/* u32, absent if the reader cannot see it */
+	RDMASTAT_A_KERNEL_NAME,		/* string */
+	RDMASTAT_A_LENGTH,		/* u64 */
+	RDMASTAT_A_FLOWS,		/* u32 */
+	RDMASTAT_A_QPN,			/* u32, repeated */
 
 	__RDMASTAT_A_MAX,
 	RDMASTAT_A_MAX = __RDMASTAT_A_MAX - 1

@@ -10,11 +10,6 @@
 
 #define BUFFER_SIZE	32768
 
-struct dump {
-	record_fn parse;
-	struct json_object *records;
-};
-
 static struct nlmsghdr *put_request(void *buffer, uint16_t family, uint8_t cmd,
 				    uint16_t flags)
 {
@@ -28,7 +23,7 @@ static struct nlmsghdr *put_request(void *buffer, uint16_t family, uint8_t cmd,
 	return nlh;
 }
 
-/* An acknowledgement and the end of a dump both start with an error code. */
+/* An acknowledgment and the end of a dump both start with an error code. */
 static int on_end(const struct nlmsghdr *nlh, void *data)
 {
 	errno = -*(const int *)mnl_nlmsg_get_payload(nlh);
@@ -74,46 +69,31 @@ static uint16_t find_family(struct mnl_socket *sock, void *buffer)
 	err(EXIT_FAILURE, "cannot look for the module");
 }
 
-static int on_record(const struct nlmsghdr *nlh, void *data)
+static int on_record(const struct nlmsghdr *nlh, void *records)
 {
 	struct json_object *record = json_object_new_object();
-	struct dump *dump = data;
 
-	if (!record || json_object_array_add(dump->records, record))
+	if (!record || json_object_array_add(records, record))
 		errx(EXIT_FAILURE, "out of memory");
-	dump->parse(nlh, record);
+	parse_record(nlh, record);
 	return MNL_CB_OK;
 }
 
-/* Returns an array with what @parse made of each message. Exits on failure. */
-struct json_object *genl_dump(uint8_t cmd, record_fn parse)
+/* Returns an array with an object for each message. Exits on failure. */
+struct json_object *genl_dump(uint8_t cmd)
 {
-	struct dump dump = { parse, json_object_new_array() };
+	struct json_object *records = json_object_new_array();
 	struct mnl_socket *sock = mnl_socket_open(NETLINK_GENERIC);
 	void *buffer = calloc(1, BUFFER_SIZE);
 
-	if (!dump.records || !sock || !buffer || mnl_socket_bind(sock, 0, MNL_SOCKET_AUTOPID))
+	if (!records || !sock || !buffer || mnl_socket_bind(sock, 0, MNL_SOCKET_AUTOPID))
 		err(EXIT_FAILURE, "cannot open a netlink socket");
 
 	put_request(buffer, find_family(sock, buffer), cmd, NLM_F_DUMP);
-	if (!talk(sock, buffer, on_record, &dump))
+	if (!talk(sock, buffer, on_record, records))
 		err(EXIT_FAILURE, "the module cannot answer");
 
 	free(buffer);
 	mnl_socket_close(sock);
-	return dump.records;
-}
-
-void genl_parse_counter(const struct nlattr *nest, struct json_object *counters)
-{
-	const struct nlattr *attr, *name = NULL, *value = NULL;
-
-	mnl_attr_for_each_nested(attr, nest) {
-		if (mnl_attr_get_type(attr) == RDMASTAT_A_COUNTER_NAME)
-			name = attr;
-		else if (mnl_attr_get_type(attr) == RDMASTAT_A_COUNTER_VALUE)
-			value = attr;
-	}
-	if (name && value)
-		add_number(counters, mnl_attr_get_str(name), mnl_attr_get_u64(value));
+	return records;
 }

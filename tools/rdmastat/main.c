@@ -9,6 +9,8 @@
 
 static const struct command * const commands[] = {
 	&netns_command,
+	&mr_command,
+	&flow_command,
 	NULL
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Telling people which network namespace an inode number is. */
+/* Telling people which network namespace an inode number is, and who a pid. */
 #include <dirent.h>
 #include <err.h>
 #include <limits.h>
@@ -108,7 +108,8 @@ static const char *cgroup_path(const char *text)
 	return colon ? colon + 1 : NULL;
 }
 
-static void describe_process(struct json_object *record, int pid)
+/* Add "pid", and what can be found of "comm" and "cgroup". */
+void describe_process(struct json_object *record, int pid)
 {
 	char text[4 * PATH_MAX];
 
@@ -119,8 +120,8 @@ static void describe_process(struct json_object *record, int pid)
 		add_text(record, "cgroup", cgroup_path(text));
 }
 
-/* Add "inode", and what can be found of "netns", "pid", "comm" and "cgroup". */
-void describe_namespace(struct json_object *record, uint32_t inode)
+/* Add "inode", "netns" if it has a name, and perhaps one of its processes. */
+void describe_namespace(struct json_object *record, uint32_t inode, bool with_process)
 {
 	struct json_object *entry;
 
@@ -129,6 +130,6 @@ void describe_namespace(struct json_object *record, uint32_t inode)
 	if (get(entry, "netns"))
 		add(record, "netns", json_object_get(get(entry, "netns")));
 	add_number(record, "inode", inode);
-	if (get(entry, "pid"))
+	if (with_process && get(entry, "pid"))
 		describe_process(record, json_object_get_int(get(entry, "pid")));
 }

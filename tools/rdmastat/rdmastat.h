@@ -25,15 +25,17 @@ struct command {
 	const char *if_empty;
 };
 
-extern const struct command netns_command;
+extern const struct command netns_command, mr_command, flow_command;
 
 /* genl.c */
-typedef void (*record_fn)(const struct nlmsghdr *nlh, struct json_object *record);
-struct json_object *genl_dump(uint8_t cmd, record_fn parse);
-void genl_parse_counter(const struct nlattr *nest, struct json_object *counters);
+struct json_object *genl_dump(uint8_t cmd);
+
+/* attributes.c */
+void parse_record(const struct nlmsghdr *nlh, struct json_object *record);
 
 /* namespaces.c */
-void describe_namespace(struct json_object *record, uint32_t inode);
+void describe_namespace(struct json_object *record, uint32_t inode, bool with_process);
+void describe_process(struct json_object *record, int pid);
 
 /* record.c */
 void add(struct json_object *object, const char *key, struct json_object *value);
@@ -42,6 +44,8 @@ void add_text(struct json_object *object, const char *key, const char *text);
 struct json_object *get(struct json_object *object, const char *key);
 void print_text(struct json_object *value);
 void print_field(struct json_object *record, const char *key);
+void print_fields(struct json_object *record, const char * const *keys);
+void print_owner(struct json_object *record);
 void print_counters(struct json_object *counters);
 
 #endif

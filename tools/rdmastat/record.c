@@ -90,6 +90,22 @@ void print_field(struct json_object *record, const char *key)
 	print_text(get(record, key));
 }
 
+/* The same for each of @keys, which ends with NULL. */
+void print_fields(struct json_object *record, const char * const *keys)
+{
+	for (; *keys; keys++)
+		print_field(record, *keys);
+}
+
+void print_owner(struct json_object *record)
+{
+	static const char * const keys[] = { "netns", "inode", "pid", "comm", "cgroup", NULL };
+
+	if (!get(record, "inode"))
+		fputs(" netns (exited)", stdout);
+	print_fields(record, keys);
+}
+
 void print_counters(struct json_object *counters)
 {
 	json_object_object_foreach(counters, name, value)

@@ -27,6 +27,17 @@ static int go_home(char **words)
 	return setns(open("/proc/1/ns/net", O_RDONLY), CLONE_NEWNET) ? errno : 0;
 }
 
+/* Print the kernel's handle for the next object. The library hides some. */
+static int next_handle(char **words)
+{
+	struct ibv_pd *probe = ibv_alloc_pd(context);
+
+	if (!probe)
+		return -errno;
+	printf(" %u", probe->handle);
+	return ibv_dealloc_pd(probe);
+}
+
 static const struct {
 	const char *name;
 	command_fn *run;
@@ -38,6 +49,20 @@ static const struct {
 	{ "transfer", transfer },
 	{ "churn", churn },
 	{ "stop-churn", stop_churn },
+	{ "register", register_region },
+	{ "reregister", reregister_region },
+	{ "deregister", deregister_region },
+	{ "register-many", register_many },
+	{ "prefetch", prefetch },
+	{ "drop", drop },
+	{ "touch", touch },
+	{ "counters", create_counters },
+	{ "destroy-counters", destroy_counters },
+	{ "read-counters", read_counters },
+	{ "flow", create_flow },
+	{ "destroy-flow", destroy_flow },
+	{ "raw-flow", create_raw_flow },
+	{ "next-handle", next_handle },
 	{ "go-home", go_home },
 	{}
 };
@@ -89,10 +114,8 @@ int main(int argc, char **argv)
 	while (fgets(line, sizeof(line), stdin)) {
 		int error = run(line);
 
-		if (error)
-			printf(" error %s\n", strerror(error));
-		else
-			puts(" ok");
+		printf(" %s", error ? strerror(abs(error)) : "ok");
+		putchar('\n');
 		fflush(stdout);
 	}
 	return 0;

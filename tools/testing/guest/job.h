@@ -4,6 +4,7 @@
 
 #include <infiniband/verbs.h>
 
+#define __packed	__attribute((packed))
 #define BUFFER_SIZE	65536
 
 extern struct ibv_context *context;
@@ -11,11 +12,18 @@ extern struct ibv_pd *pd;
 extern struct ibv_cq *cq;
 extern struct ibv_mr *buffer;
 
-/* A command prints its reply and returns 0, or returns an errno. */
+/* A command prints its reply and returns 0, or returns an errno of either sign. */
 typedef int command_fn(char **words);
 
 command_fn create_qps, move_qp, destroy_qp, connect_qps, transfer, churn, stop_churn;
 
+command_fn register_region, reregister_region, deregister_region, register_many;
+command_fn prefetch, drop, touch;
+command_fn create_counters, destroy_counters, read_counters;
+command_fn create_flow, destroy_flow, create_raw_flow;
+
+struct ibv_qp **find_qp(const char *qpn);
+int write_to(const char *qpn, uint64_t address, uint32_t rkey);
 unsigned long number(const char *word);
 
 #endif

@@ -17,7 +17,7 @@
 static struct ibv_qp *qps[MAX_QPS];
 static int num_qps;
 
-static struct ibv_qp **find(const char *qpn)
+struct ibv_qp **find_qp(const char *qpn)
 {
 	for (int i = 0; i < num_qps; i++)
 		if (qps[i]->qp_num == number(qpn))
@@ -33,6 +33,9 @@ static int to_init(struct ibv_qp *qp)
 		.qkey = QKEY,
 		.qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
 	};
+
+	if (qp->qp_type == IBV_QPT_RAW_PACKET)
+		return ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PORT);
 
 	if (qp->qp_type == IBV_QPT_RC)
 		attr.qp_access_flags |= IBV_ACCESS_REMOTE_READ;
@@ -135,7 +138,7 @@ int create_qps(char **words)
 /* move QPN STATE: a QP that gets connected is its own peer. */
 int move_qp(char **words)
 {
-	struct ibv_qp **qp = find(words[0]);
+	struct ibv_qp **qp = find_qp(words[0]);
 
 	return qp ? move(*qp, words[1], (*qp)->qp_num) : ENOENT;
 }
@@ -143,7 +146,7 @@ int move_qp(char **words)
 /* destroy QPN */
 int destroy_qp(char **words)
 {
-	struct ibv_qp **qp = find(words[0]);
+	struct ibv_qp **qp = find_qp(words[0]);
 	int err = qp ? ibv_destroy_qp(*qp) : ENOENT;
 
 	if (!err)
@@ -154,10 +157,10 @@ int destroy_qp(char **words)
 /* connect QPN QPN */
 int connect_qps(char **words)
 {
-	struct ibv_qp **a = find(words[0]), **b = find(words[1]);
+	struct ibv_qp **a = find_qp(words[0]), **b = find_qp(words[1]);
 
 	if (!a || !b)
-		return ENOENT;
+		return -ENOENT;
 	return move(*a, "rts", (*b)->qp_num) ?: move(*b, "rts", (*a)->qp_num);
 }
 
@@ -198,7 +201,7 @@ static int await(enum ibv_wc_status status)
 
 	while (!ibv_poll_cq(cq, 1, &wc))
 		if (time(NULL) > deadline)
-			return ETIMEDOUT;
+			return -ETIMEDOUT;
 	return wc.status == status ? 0 : EIO;
 }
 
@@ -234,15 +237,30 @@ static int transfer_once(struct ibv_qp *from, struct ibv_qp *to, const char *kin
 	} else if (!strcmp(kind, "unexpected")) {
 		status = IBV_WC_RNR_RETRY_EXC_ERR;
 	} else {
-		return EINVAL;
+		return -EINVAL;
 	}
 	return ibv_post_send(from, &send, &bad_send) ?: await(status);
+}
+
+int write_to(const char *qpn, uint64_t address, uint32_t rkey)
+{
+	struct ibv_sge sge = { (uintptr_t)buffer->addr, 8, buffer->lkey };
+	struct ibv_send_wr send = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_RDMA_WRITE,
+		.send_flags = IBV_SEND_SIGNALED,
+		.wr.rdma = { address, rkey },
+	}, *bad;
+	struct ibv_qp **qp = find_qp(qpn);
+
+	return qp ? ibv_post_send(*qp, &send, &bad) ?: await(IBV_WC_SUCCESS) : -ENOENT;
 }
 
 /* transfer QPN QPN send|write|read|atomic|forbidden|unexpected COUNT SIZE */
 int transfer(char **words)
 {
-	struct ibv_qp **from = find(words[0]), **to = find(words[1]);
+	struct ibv_qp **from = find_qp(words[0]), **to = find_qp(words[1]);
 	int err = from && to ? 0 : ENOENT;
 
 	for (int left = number(words[3]); !err && left; left--)

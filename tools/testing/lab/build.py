@@ -1,15 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 """Building rdmastat and a boot image for one of the lab's kernels."""
 
+import atexit
+import fcntl
 import os
 import shutil
 import subprocess
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 CHECKOUT = Path("/src")
 BUILD = CHECKOUT / "build/lab"
 GUEST_SOURCE = CHECKOUT / "tools/testing/guest"
+# Several runs may share the checkout, and what is built in it.
+RUN = uuid.uuid4().hex[:8]
 SERIES = ("6.1", "6.12", "7.x")
 BOOT_MODULES = ("virtio_pci", "9pnet_virtio", "9p", "virtio_console")
 
@@ -37,7 +42,7 @@ class Kernel:
     @property
     def stage(self) -> Path:
         """What the guest gets as /lib/modules and /usr/local."""
-        return BUILD / f"stage-{self.series}"
+        return BUILD / f"stage-{RUN}-{self.series}"
 
     @property
     def has_mana(self) -> bool:
@@ -49,14 +54,19 @@ class Kernel:
         return Path(f"/usr/src/linux-headers-{common}/include") / name
 
     def make(self, *arguments: str) -> str:
-        return run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={BUILD}",
-                   f"KDIR={self.home}/build", "W=1", "KCFLAGS=-Werror",
-                   *arguments)
+        BUILD.mkdir(parents=True, exist_ok=True)
+        with (BUILD / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            return run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={BUILD}",
+                       f"KDIR={self.home}/build", "W=1", "KCFLAGS=-Werror",
+                       *arguments)
 
     def build(self) -> None:
         """Install rdmastat, as a user would, beside the stock modules."""
-        shutil.rmtree(self.stage, ignore_errors=True)
-        self.make("install", f"DESTDIR={self.stage}")
+        if self.stage.exists():
+            return
+        atexit.register(shutil.rmtree, self.stage, ignore_errors=True)
+        self.make("install", f"DESTDIR={self.stage}", "INSTALL_MOD_STRIP=1")
         modules = self.stage / "lib/modules" / self.release
         for stock in (self.home / "modules").iterdir():
             (modules / stock.name).unlink(missing_ok=True)

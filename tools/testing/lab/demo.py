@@ -8,6 +8,7 @@ from .device import Device
 from .guest import CLASS, Guest
 from .mana import Mana
 from .mlx5 import Mlx5
+from .mlx5_paging import PagingMlx5
 
 TENANTS = {"red": 100, "blue": 20}
 
@@ -25,7 +26,7 @@ def start(series: str, shell: bool = False) -> tuple[Guest, Device, Device]:
     guest = Guest(kernel, shell)
     guest.load_drivers()
 
-    model = Mlx5(kernel)
+    model = PagingMlx5(kernel)
     mlx5 = Device(guest, guest.plug(model), model)
     model.port.update(np_cnp_sent=17, rp_cnp_handled=12)
     if kernel.has_mana:
@@ -40,6 +41,22 @@ def start(series: str, shell: bool = False) -> tuple[Guest, Device, Device]:
     return guest, mlx5, rxe
 
 
+def use_odp(mlx5: Device) -> None:
+    job = mlx5.job("red")
+    region = job.register("odp", 256)
+    job.ask("prefetch", region.number, 0, 256, "sync")
+    job.ask("drop", region.number, 0, 64)
+    mlx5.model.page_fault(region.rkey, region.address, 16 * 4096)
+
+
+def count_flow(guest: Guest) -> None:
+    model = Mlx5(guest.kernel, roce=True)
+    job = Device(guest, guest.plug(model), model).job("blue")
+    job.ask("flow", job.create("init", "raw"), *job.ask("counters", "p0 b1"))
+    for counts in model.flow_counters.values():
+        counts.update(packets=1000, bytes=1_500_000)
+
+
 def main(series: str) -> None:
     guest, mlx5, rxe = start(series)
 
@@ -49,7 +66,7 @@ def main(series: str) -> None:
     say("Traffic on the host, and in two containers that share its devices")
     pingpong = "ibv_rc_pingpong -d rxe0 -g 1 -s 64 -n"
     listening = "until ss -Hltn | grep -q .; do sleep 0.1; done"
-    for netns, count in {None: 50, **TENANTS}.items():
+    for netns, count in [(None, 50), *TENANTS.items()]:
         if netns:
             guest.run(f"ip netns add {netns} && ip -n {netns} link set lo up")
         guest.run(f"{pingpong} {count} & {listening}; "
@@ -71,6 +88,13 @@ def main(series: str) -> None:
 
     say("And the host sees who causes what")
     show(f"rdmastat netns {moving}")
+
+    say("A job in red pages memory on demand, and one in blue counts a flow")
+    use_odp(mlx5)
+    count_flow(guest)
+    show("rdma stat show mr dev mlx5_0")
+    show("rdmastat mr | head -n 2")
+    show("rdmastat flow")
     guest.stop()
 
 

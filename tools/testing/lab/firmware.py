@@ -26,6 +26,7 @@ class Firmware(PciFunction):
         self.commands: collections.Counter[str] = collections.Counter()
         self.delay = 0.0  # of each query, in seconds
         self.refused: set[str] = set()
+        self.allowance: dict[str, int] = {}  # how many more will succeed
         self._silenced: frozenset[str] = frozenset()
         self._held: list[Callable[[], None]] = []
 
@@ -46,6 +47,7 @@ class Firmware(PciFunction):
         with self.lock:
             self.delay = 0
             self.refused = set()
+            self.allowance = {}
             self._silenced = frozenset()
             while self._held:
                 self.after(0, self._held.pop(0))
@@ -61,8 +63,10 @@ class Firmware(PciFunction):
 
     def attempt(self, name: str, execute: Callable[[], None]) -> bool:
         """Returns whether the command succeeded."""
-        if name in self.refused:
+        if name in self.refused or self.allowance.get(name) == 0:
             return False
+        if name in self.allowance:
+            self.allowance[name] -= 1
         try:
             execute()
         except Violation as violation:

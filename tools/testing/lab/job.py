@@ -1,15 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0
 """A verbs application in a guest: see guest/job.c."""
 
+from typing import NamedTuple
+
 from .guest import Guest
+
+# Debian 13's rdma-core cannot prefetch on Soft-RoCE. This runs a program with
+# Debian unstable's.
+NEW_LIBRARIES = "/opt/clients/new/usr/lib/x86_64-linux-gnu"
+NEW_RDMA_CORE = (f"{NEW_LIBRARIES}/ld-linux-x86-64.so.2 --library-path "
+                 f"{NEW_LIBRARIES}:{NEW_LIBRARIES}/libibverbs")
+
+
+class Region(NamedTuple):
+    number: int
+    rkey: int
+    address: int
 
 
 class Job:
     def __init__(self, guest: Guest, device: str, netns: str | None = None,
                  launcher: str = "") -> None:
         self.guest = guest
-        self.pid: int = guest.call("spawn", f"{launcher} verbs-job {device}",
-                                   netns)
+        self.pid: int = guest.call(
+            "spawn", f"{launcher} /usr/local/bin/verbs-job {device}", netns)
         self.ask()
 
     def ask(self, *words: object, timeout: float = 90) -> list[int]:
@@ -41,6 +55,9 @@ class Job:
     def transfer(self, source: int, target: int, kind: str = "send",
                  count: int = 1, size: int = 8) -> None:
         self.ask("transfer", source, target, kind, count, size)
+
+    def register(self, kind: str, pages: int) -> Region:
+        return Region(*self.ask("register", kind, pages))
 
     def exit(self) -> None:
         self.guest.call("finish", self.pid, False, timeout=300)

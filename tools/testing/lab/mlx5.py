@@ -25,14 +25,15 @@ EXTENDED_ETHERNET_GROUP = 5
 EXCEEDS_LIMIT = 0x08
 
 # These need no more than an id, which is in the third word both ways.
-SHARED_QUEUES = {"SRQ", "RMP", "XRC_SRQ"}
 OBJECTS = {"UAR", "PD", "XRCD", "TRANSPORT_DOMAIN", "MKEY", "CQ", "FLOW_TABLE",
-           *SHARED_QUEUES}
+           "TIS", "TIR", "SQ", "RQ", "SRQ", "RMP", "XRC_SRQ"}
+SHARED_NUMBERS = {"RMP": "SRQ", "XRC_SRQ": "SRQ", "SQ": "QP", "RQ": "QP"}
 # These succeed with a reply of zeros.
 TRIVIAL = {
     "ENABLE_HCA", "DISABLE_HCA", "SET_ISSI", "QUERY_PAGES", "INIT_HCA",
     "TEARDOWN_HCA", "SET_HCA_CAP", "QUERY_ADAPTER", "ACCESS_REG", "NOP",
     "QUERY_SPECIAL_CONTEXTS", "MODIFY_NIC_VPORT_CONTEXT", "SET_ROCE_ADDRESS",
+    "MODIFY_SQ", "MODIFY_RQ", "MODIFY_TIS",
     "MAD_IFC", "MANAGE_PAGES", "QUERY_HCA_VPORT_GID", "MODIFY_CQ",
     "SET_FLOW_TABLE_ROOT", "MODIFY_FLOW_TABLE", "CREATE_FLOW_GROUP",
     "DESTROY_FLOW_GROUP", "SET_FLOW_TABLE_ENTRY", "DELETE_FLOW_TABLE_ENTRY",
@@ -71,7 +72,6 @@ class Mlx5(Mlx5Device):
         self.port: Counts = collections.Counter()
         self.sets: dict[int, Counts] = {}
         self.flow_counters: dict[int, Counts] = {}
-        self.max_flow_counters = 4096
         self.qps: dict[int, QueuePair] = {}
         self.objects: dict[str, set[int]] = collections.defaultdict(set)
         self.default_set = 0
@@ -118,7 +118,7 @@ class Mlx5(Mlx5Device):
             require(name in TRIVIAL, "an unknown command")
 
     def _make(self, kind: str, reply: bytearray) -> int:
-        number = next(self._ids["SRQ" if kind in SHARED_QUEUES else kind])
+        number = next(self._ids[SHARED_NUMBERS.get(kind, kind)])
         self.objects[kind].add(number)
         reply[8:12] = number.to_bytes(4)
         return number
@@ -285,9 +285,6 @@ class Mlx5(Mlx5Device):
                          self.port[name])
 
     def _alloc_flow_counter(self, request: bytes, reply: bytearray) -> None:
-        if len(self.flow_counters) >= self.max_flow_counters:
-            reply[0] = EXCEEDS_LIMIT
-            return
         number = self._make("FLOW_COUNTER", reply)
         self.flow_counters[number] = collections.Counter()
 

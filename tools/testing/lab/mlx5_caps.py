@@ -15,6 +15,7 @@ GENERAL = {
     "rts2rts_qp_counters_set_id": 1, "out_of_seq_cnt": 1,
     "retransmission_q_counters": 1, "enhanced_error_q_counters": 1,
     "roce_accl": 1, "cc_query_allowed": 1, "vport_counters": 1,
+    "log_max_rq": 16, "log_max_sq": 16, "log_max_wq_sz": 15,
     "max_flow_counter_15_0": 4096, "device_frequency_khz": 156250,
 }
 

@@ -80,10 +80,10 @@ class Mlx5Device(Firmware):
 
     def _name(self, request: bytes) -> str:
         opcode = int.from_bytes(request[:2])
-        name = self.ifc.opcodes.get(opcode, hex(opcode))
+        name: str = self.ifc.opcodes.get(opcode, hex(opcode))
         if name != "ACCESS_REG":
             return name
-        register = self.ifc.get(request, "access_register_in.register_id")
+        register: int = self.ifc.get(request, "access_register_in.register_id")
         return REGISTER_NAMES.get(register, name)
 
     def _start(self, slot: int) -> None:
@@ -96,7 +96,7 @@ class Mlx5Device(Firmware):
         name = self._name(request)
 
         def complete() -> None:
-            listeners = self._listeners(COMMAND_EVENT)
+            listeners = self.listeners(COMMAND_EVENT)
             reply = bytearray(out_size)
             if not self.attempt(name,
                                 lambda: self.execute(name, request, reply)):
@@ -107,12 +107,12 @@ class Mlx5Device(Firmware):
             self.dma_write(entry + 32, reply[:INLINE])
             self.dma_write(entry + 63, b"\0")
             # The commands that make and destroy this queue are polled for.
-            for number in listeners & self._listeners(COMMAND_EVENT):
+            for number in listeners & self.listeners(COMMAND_EVENT):
                 self.post_event(number, COMMAND_EVENT, (1 << slot).to_bytes(4))
 
         self.submit(name, complete)
 
-    def _listeners(self, event: int) -> set[int]:
+    def listeners(self, event: int) -> set[int]:
         return {number for number, queue in self.event_queues.items()
                 if queue.events >> event & 1}
 

@@ -180,7 +180,7 @@ class PciFunction:
         offset, region, size = struct.unpack_from("<QII", body)
         if command == REGION_READ:
             if region == CONFIG and not self.present:
-                return b"\xff" * size
+                return bytes([0xff] * size)
             if region == CONFIG:
                 return bytes(self._config[offset:offset + size])
             if region == REGISTERS:

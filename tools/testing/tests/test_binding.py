@@ -108,8 +108,8 @@ def test_by_hand(device):
 
     # iproute2 takes its sequence numbers from the clock, and mixes them up
     # if a second ends during this command.
-    guest.run("python3 -Sc 'import os, time; time.sleep(1.02 - time.time() % 1)"
-              f"; os.system(\"rdma stat qp unbind {device.link} cntn {cntn}\")'")
+    guest.run("until date +%N | grep -q '^[0-3]'; do :; done; "
+              f"rdma stat qp unbind {device.link} cntn {cntn}")
     assert device.sets() == []
     assert total(device) == 122
 

@@ -39,7 +39,9 @@ def test_demo():
     output = subprocess.run(["python3", "-m", "lab.demo", "7.x"], check=True,
                             stdout=subprocess.PIPE, text=True).stdout
     host, red, blue = output.split("$ ip netns exec")
-    for text, packets, errors in (host, 680, 17), (red, 400, 10), (blue, 80, 2):
+    for text, packets, errors in [(host, 680, 17), (red, 400, 10),
+                                  (blue, 80, 2)]:
         assert f"sent_pkts {packets} " in text
         assert f"packet_seq_err {errors} " in text
     assert "mana_0/hw_counters/sent_cnps:9" in host
+    assert "page_faults 16 " in blue and "packets 1000 bytes" in blue

@@ -18,8 +18,8 @@ def test_each_reads_its_own(lab, device):
     assert not zeros.keys() & {"np_cnp_sent", "rx_icrc_encapsulated",
                                "link_downed"}
 
-    jobs = [run_job(device, netns, amount)
-            for netns, amount in ((None, 2), (red, 20), (red, 40), (blue, 200))]
+    jobs = [run_job(device, netns, amount) for netns, amount
+            in ((None, 2), (red, 20), (red, 40), (blue, 200))]
     assert [total(device, netns) for netns in (red, blue, None)] == [
         60, 200, 262]
     assert [entry["lqpn"] for entry in device.sets(blue)] == [[jobs[3][1]]]
@@ -71,8 +71,8 @@ def test_total_stays_whole_under_binding(lab, device):
     device.auto("type on")
     for netns in pod, other, None:
         run_job(device, netns, 100)
-    assert [entry.get("qp-type") for entry in device.sets(pod)].count("RC") == 1
-    assert [entry.get("qp-type") for entry in device.sets()].count("RC") == 3
+    assert len(device.sets(pod, "qp-type RC")) == 1
+    assert len(device.sets(None, "qp-type RC")) == 3
     assert [total(device, netns) for netns in (pod, other, None)] == [
         114, 2100, 3314]
 

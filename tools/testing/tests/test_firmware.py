@@ -17,7 +17,8 @@ def test_wraps_are_carried_and_handed_back(lab):
         total(device)
         send(device, *host, BIG)
         send(device, *tenant, BIG)
-        assert (total(device, pod), total(device)) == (lap * BIG, 2 * lap * BIG)
+        assert total(device, pod) == lap * BIG
+        assert total(device) == 2 * lap * BIG
 
     send(device, *host, BIG)
     lab.guest.unload()

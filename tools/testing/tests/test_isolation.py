@@ -31,8 +31,9 @@ def test_shared_mode_hides_the_host(stock):
 
     assert len(guest.run(FOLDERS).split()) >= len(devices)
     for netns in "before", "after":
-        assert devices[0].name in guest.run(f"ip netns exec {netns} ls {CLASS}")
-        assert not guest.run(f"ip netns exec {netns} {FOLDERS}")
+        inside = f"ip netns exec {netns}"
+        assert devices[0].name in guest.run(f"{inside} ls {CLASS}")
+        assert not guest.run(f"{inside} {FOLDERS}")
         for device in devices:
             assert nonzero(device.show())
             assert not nonzero(device.show(netns))

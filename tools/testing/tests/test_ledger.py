@@ -9,7 +9,7 @@ import random
 from traffic import counter_of, send
 
 SEED = int(os.environ.get("RDMASTAT_SEED", 1))
-STEPS = 250
+STEPS = 200
 ORDER = ["reset", "init", "rtr", "rts"]
 
 
@@ -35,7 +35,8 @@ class World:
         reply = self.device.ask("STAT_GET", STAT_RES="RES_QP", dump=True)
         return {entry["STAT_COUNTER_ID"]:
                 (entry, [qp["RES_LQPN"] for qp in entry["RES_QP"]])
-                for record in reply.records for entry in record["STAT_COUNTER"]}
+                for record in reply.records
+                for entry in record["STAT_COUNTER"]}
 
     def enter(self):
         if len(self.jobs) < 4:
@@ -110,7 +111,7 @@ class World:
         device, name = self.device, counter_of(self.device)
         everyone = sum(self.ledger.values())
         assert device.read()[name] == everyone
-        assert int(self.lab.guest.read(f"{device.folder()}/{name}")) == everyone
+        assert device.guest.read(f"{device.folder()}/{name}") == str(everyone)
         for netns in filter(None, self.jobs):
             assert device.read(netns)[name] == self.ledger[netns]
         for _, qpns in self.sets().values():

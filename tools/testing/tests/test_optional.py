@@ -88,7 +88,7 @@ def test_the_drivers_own_work_across_load_and_unload(stock):
 def test_change_is_all_or_nothing(lab):
     device = lab.mlx5()
     model = device.model
-    lab.expect_log("ALLOC_FLOW_COUNTER")
+    lab.expect_log("SET_FLOW_TABLE_ENTRY")
     wanted = [CC[0], "rx_vport_rdma_unicast_bytes"]
     switch(device, wanted)
     status = device.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"]
@@ -96,12 +96,12 @@ def test_change_is_all_or_nothing(lab):
              for entry in status}
     others = [index[name] for name in (*CC[1:], "tx_vport_rdma_unicast_bytes")]
 
-    model.max_flow_counters = 2
+    model.allowance = {"SET_FLOW_TABLE_ENTRY": 1}
     reply = device.ask("STAT_SET", STAT_HWCOUNTERS=others)
     assert reply.errno and "none has changed" in reply.message
     assert (listed(device), len(model.flow_counters)) == (wanted, 1)
 
-    model.max_flow_counters = 100
+    model.heal()
     assert device.ask("STAT_SET", STAT_HWCOUNTERS=[*others, 0]).errno
     assert device.ask("STAT_SET", STAT_HWCOUNTERS=others, STAT_RES="RES_QP",
                       STAT_MODE=2, RES_LQPN=9999).errno == errno.ENOENT

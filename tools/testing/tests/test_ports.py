@@ -143,7 +143,8 @@ def test_all_files_cost_three_commands(stock):
     # Stock keeps what it read for its first counter, so that one comes last.
     device.set_lifespan(0)
     before = device.model.count_queries()
-    guest.run(f"cd {device.folder()}; cat {' '.join(list(device.show())[::-1])}")
+    backwards = " ".join(reversed(device.show()))
+    guest.run(f"cd {device.folder()}; cat {backwards}")
     assert device.model.count_queries() - before == 3 + 3 * len(names)
 
     guest.load()
