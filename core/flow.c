@@ -74,6 +74,14 @@ static void read_work(struct work_struct *work)
 	mutex_unlock(&dev->lock);
 }
 
+static void demand_counter(struct rdmastat_flow_counter *counter, const struct net *net,
+			   ktime_t fresh, struct rdmastat_demand *demand)
+{
+	demand->since = max(fresh, counter->changed);
+	if (rdmastat_flow_readable(counter) && rdmastat_sees(counter->dev, net, counter->account))
+		rdmastat_source_demand(counter->dev, &counter->source, demand);
+}
+
 /* Flow counters follow the lifespan of the first port. Drops dev->lock meanwhile. */
 void rdmastat_flows_refresh(struct rdmastat_device *dev, const struct net *net)
 {
@@ -82,14 +90,17 @@ void rdmastat_flows_refresh(struct rdmastat_device *dev, const struct net *net)
 	ktime_t fresh = demand.since;
 	unsigned long id;
 
-	do {
-		xa_for_each(&dev->flows->counters, id, counter) {
-			demand.since = max(fresh, counter->changed);
-			if (rdmastat_flow_readable(counter) &&
-			    rdmastat_sees(dev, net, counter->account))
-				rdmastat_source_demand(dev, &counter->source, &demand);
+	xa_for_each(&dev->flows->counters, id, counter)
+		demand_counter(counter, net, fresh, &demand);
+
+	/* There may be very many, so do not go back over those that are done. */
+	for (id = 0; rdmastat_queue_wait(dev, &demand);) {
+		xa_for_each_start(&dev->flows->counters, id, counter, id) {
+			demand_counter(counter, net, fresh, &demand);
+			if (demand.wait_until > ktime_get())
+				break;
 		}
-	} while (rdmastat_queue_wait(dev, &demand));
+	}
 }
 
 /* Without a record, an object is not listed. */
@@ -167,9 +178,8 @@ static void attach(struct rdmastat_device *dev, const struct ib_counters *ibcoun
 	mutex_lock(&dev->lock);
 	counter = find_counter(dev, ibcounters);
 	if (counter) {
-		if (labels)
+		if (labels) {
 			counter->labels = *labels;
-		if (labels || !counter->num_flows) {
 			counter->changed = ktime_get();
 			counter->known = false;
 		}
@@ -230,7 +240,9 @@ static struct rdmastat_flow_counter *remove_link(struct rdmastat_device *dev,
 			continue;
 
 		counter = link->counter;
-		counter->num_flows--;
+		/* The driver forgets the labels with the last flow. */
+		if (!--counter->num_flows)
+			memset(&counter->labels, 0, sizeof(counter->labels));
 		hash_del(&link->hash_node);
 		list_del(&link->counter_node);
 		kfree(link);

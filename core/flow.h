@@ -14,7 +14,7 @@
  * @links: Its flows, in the order of their QPs.
  * @num_flows: How many those are.
  * @labels: What a read gives.
- * @changed: When @labels last changed, or the first flow came.
+ * @changed: When a flow last brought @labels.
  * @read_lock: Held across a read. The last flow does not go without it.
  * @source: Refreshes @values. If it is busy at the end, it frees the record.
  * @values: Packets and bytes.

@@ -119,14 +119,17 @@ void rdmastat_mr_deregistering(struct rdmastat_device *dev, struct ib_mr *ibmr)
 	if (!mr)
 		return;
 
-	down_read(&dev->provider_rwsem);
-	stop_counting(dev, mr);
+	if (mr->odp) {
+		down_read(&dev->provider_rwsem);
+		stop_counting(dev, mr);
+		up_read(&dev->provider_rwsem);
+	}
+
 	mutex_lock(&dev->lock);
 	rhashtable_remove_fast(&dev->mrs, &mr->hash_node, table_params);
 	list_del(&mr->dev_node);
 	rdmastat_account_put(dev, mr->account);
 	mutex_unlock(&dev->lock);
-	up_read(&dev->provider_rwsem);
 	kfree_rcu(mr, rcu);
 }
 
@@ -229,7 +232,7 @@ int rdmastat_mrs_init(struct rdmastat_device *dev)
 	return err;
 }
 
-/* With provider_rwsem held for writing, records can be added but not removed. */
+/* With provider_rwsem held for writing, a record that has a state cannot go. */
 void rdmastat_mrs_remove_provider(struct rdmastat_device *dev)
 {
 	struct rdmastat_mr *mr;

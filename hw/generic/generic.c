@@ -127,5 +127,8 @@ int rdmastat_generic_query_set(struct rdmastat_set *set)
 int rdmastat_generic_query_mr(struct rdmastat_device *dev, struct ib_mr *mr,
 			      struct sk_buff *table)
 {
-	return dev->driver.fill_stat_mr_entry ? dev->driver.fill_stat_mr_entry(table, mr) : 0;
+	/* Not dev->driver: mlx5 sets this op only after it has registered. */
+	const struct ib_device_ops *ops = &dev->ibdev->ops;
+
+	return ops->fill_stat_mr_entry ? ops->fill_stat_mr_entry(table, mr) : 0;
 }

@@ -45,6 +45,8 @@ static const struct rhashtable_params table_params = {
 
 static struct rhashtable table;
 static LIST_HEAD(prefetchers);
+/* Entries belong to return probes, which free them unseen once disarmed. */
+static bool prefetchers_open;
 static DEFINE_RAW_SPINLOCK(prefetchers_lock);
 
 /*
@@ -68,20 +70,32 @@ static struct odp_mr *find_mr(const struct ib_umem_odp *umem)
 static int on_prefetch(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct prefetcher *prefetcher = (void *)call->data;
+	bool listed;
 
 	prefetcher->task = current;
 	raw_spin_lock(&prefetchers_lock);
-	list_add(&prefetcher->node, &prefetchers);
+	listed = prefetchers_open;
+	if (listed)
+		list_add(&prefetcher->node, &prefetchers);
 	raw_spin_unlock(&prefetchers_lock);
-	return 0;
+	return !listed;
 }
 
 static int after_prefetch(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	raw_spin_lock(&prefetchers_lock);
-	list_del(&((struct prefetcher *)call->data)->node);
+	if (prefetchers_open)
+		list_del(&((struct prefetcher *)call->data)->node);
 	raw_spin_unlock(&prefetchers_lock);
 	return 0;
+}
+
+static void reset_prefetchers(bool open)
+{
+	raw_spin_lock(&prefetchers_lock);
+	INIT_LIST_HEAD(&prefetchers);
+	prefetchers_open = open;
+	raw_spin_unlock(&prefetchers_lock);
 }
 
 static bool prefetching(void)
@@ -166,10 +180,7 @@ static int arm(void)
 	static const char * const page_out[] = { "ib_umem_odp_unmap_dma_pages", NULL };
 	int err;
 
-	/* A call that was under way when we disarmed has left its entry. */
-	INIT_LIST_HEAD(&prefetchers);
 	memcpy(probes, templates, sizeof(probes));
-
 	err = rxe_stat_trace(&page_out_tracer, on_page_out, page_out);
 	if (!err) {
 		err = register_kretprobes(probe_list, ARRAY_SIZE(probe_list));
@@ -179,11 +190,13 @@ static int arm(void)
 	if (err)
 		pr_warn_once("rdmastat_rxe: cannot probe ODP (%pe), so MRs have no counters\n",
 			     ERR_PTR(err));
+	reset_prefetchers(!err);
 	return err;
 }
 
 static void disarm(void)
 {
+	reset_prefetchers(false);
 	unregister_kretprobes(probe_list, ARRAY_SIZE(probe_list));
 	rxe_stat_untrace(&page_out_tracer);
 }

@@ -10,7 +10,9 @@ int rxe_stat_probes_get(struct rxe_stat_probes *probes)
 	int err;
 
 	mutex_lock(&probes->lock);
-	err = probes->armed ? 0 : probes->arm();
+	err = probes->armed ? 0 : probes->error ?: probes->arm();
+	if (err != -ENOMEM)
+		probes->error = err;
 	if (!err) {
 		probes->armed = true;
 		probes->users++;

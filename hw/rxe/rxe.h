@@ -36,9 +36,11 @@ void rxe_stat_count_packet(struct rxe_stat_set *set, const struct sk_buff *skb,
 struct rxe_stat_probes {
 	int (*arm)(void);
 	void (*disarm)(void);
-	struct mutex lock; /* protects users and armed */
+	struct mutex lock; /* protects what follows */
 	unsigned int users;
 	bool armed;
+	/* Why they cannot be armed on this kernel. Trying is slow. */
+	int error;
 	struct delayed_work idle;
 };
 

@@ -164,6 +164,8 @@ def begin_dump(protocol: int, request: str, when_full: bool) -> int:
 @call
 def finish_dump(descriptor: int) -> str:
     with socket.socket(fileno=descriptor) as sock:
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 17)
+        sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
         while not struct.unpack_from("8xI", sock.recv(16, socket.MSG_PEEK))[0]:
             sock.recv(4096)
         return receive_reply(sock)

@@ -59,7 +59,7 @@ int read_counters(char **words)
 	return err;
 }
 
-/* flow QPN COUNTERS [default]: the count spec is between two others. */
+/* flow QPN COUNTERS [sniffer]: the count spec is between two others. */
 int create_flow(char **words)
 {
 	struct {
@@ -69,12 +69,12 @@ int create_flow(char **words)
 		struct ibv_flow_spec_ipv4 ip;
 	} __packed rule = {
 		.attr = {
-			.type = words[2] ? IBV_FLOW_ATTR_ALL_DEFAULT : IBV_FLOW_ATTR_NORMAL,
+			.type = words[2] ? IBV_FLOW_ATTR_SNIFFER : IBV_FLOW_ATTR_NORMAL,
 			.size = sizeof(rule), .num_of_specs = 3, .port = 1,
 		},
 		.ethernet = {
 			.type = IBV_FLOW_SPEC_ETH, .size = sizeof(rule.ethernet),
-			.val.dst_mac = { 2, 0, 0, 0, 0, num_flows },
+			.val.dst_mac = { 2, 0, 0, getpid() >> 8, getpid(), num_flows },
 			.mask.dst_mac = { 255, 255, 255, 255, 255, 255 },
 		},
 		.count = { IBV_FLOW_SPEC_ACTION_COUNT, sizeof(rule.count), object(words[1]) },
@@ -121,7 +121,7 @@ int create_raw_flow(char **words)
 		},
 		.extended = { (uintptr_t)&reply, 1 + sizeof(request.data) / 8 },
 		.entries = number(words[2]),
-		.data = { { .counters_data = &desc, .ncounters = number(words[3]) } },
+		.data = { { (uintptr_t)&desc, number(words[3]) } },
 	};
 	struct ib_uverbs_create_flow flow = {
 		.qp_handle = qp ? (*qp)->handle : 0,

@@ -92,7 +92,7 @@ def main(series: str) -> None:
     say("A job in red pages memory on demand, and one in blue counts a flow")
     use_odp(mlx5)
     count_flow(guest)
-    show("rdma stat show mr dev mlx5_0")
+    show("rdma stat show mr")
     show("rdmastat mr | head -n 2")
     show("rdmastat flow")
     guest.stop()

@@ -23,7 +23,8 @@ ROCE = {"l3_type": 7, "roce_version": 5, "roce_address_table_size": 8}
 
 FLOW_TABLE = {
     f"flow_table_properties_nic_{table}.{field}": value
-    for table in ("receive", "receive_rdma", "transmit_rdma")
+    for table in ("receive", "receive_rdma", "transmit_rdma",
+                  "receive_sniffer", "transmit_sniffer")
     for field, value in {
         "ft_support": 1, "flow_counter": 1, "flow_modify_en": 1,
         "modify_root": 1, "identified_miss_table_mode": 1,
@@ -33,6 +34,7 @@ FLOW_TABLE = {
         "ft_field_support.outer_ip_version": 1,
     }.items()
 } | {
+    "allow_sniffer_and_nic_rx_shared_tir": 1,
     "ft_field_support_2_nic_receive_rdma.bth_opcode": 1,
     "ft_field_support_2_nic_transmit_rdma.bth_opcode": 1,
 }

@@ -96,7 +96,7 @@ def test_one_object_and_many_flows(lab, mlx5):
 def test_flow_that_the_driver_does_not_count(mlx5):
     job = mlx5.job()
     counters, = job.ask("counters", "p0 b1")
-    job.ask("flow", job.create("init", "raw"), counters, "default")
+    job.ask("flow", job.create("init", "raw"), counters, "sniffer")
     assert (listed(mlx5)[0]["flows"], values(mlx5)) == (0, {})
 
 

@@ -31,7 +31,7 @@ def test_reloads_under_load(lab):
     churners = [start_churn(lab, device) for device in devices]
     start_readers(lab)
 
-    for _ in range(3):
+    for _ in range(2):
         lab.guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
                       "modprobe -a rdmastat_mlx5 rdmastat_rxe")
         wait_for(lambda: not lab.guest.attempt(

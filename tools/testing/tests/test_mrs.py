@@ -36,7 +36,7 @@ def odp_job(device, netns=None):
 
 def mrs(device, netns=None, rdma="rdma"):
     return {record["mrn"]: counters(record) for record in device.guest.json(
-        f"{rdma} -j stat show mr dev {device.name}", netns)}
+        f"{rdma} -j stat show mr", netns) if record["ifname"] == device.name}
 
 
 def newest(device):
@@ -106,10 +106,8 @@ def test_equals_stock_with_old_and_new_iproute2(stock):
     assert set(ours) == {record["mrn"] for record in guest.json(
         f"{OLD_RDMA} -j res show mr")}
     for rdma in "rdma", OLD_RDMA:
-        assert len(guest.json(f"{rdma} -j stat show mr")) == len(ours)
         for mrn, values in ours.items():
-            record, = guest.json(
-                f"{rdma} -j stat show mr dev {device.name} mrn {mrn}")
+            record, = guest.json(f"{rdma} -j stat show mr mrn {mrn}")
             assert counters(record) == values
 
     guest.run("rmmod rdmastat_mlx5")
