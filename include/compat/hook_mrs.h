@@ -6,18 +6,6 @@
 #include <compat/config.h>
 #include <rdma/ib_verbs.h>
 
-#if defined(HAVE_REG_MR_DMAH) || defined(HAVE_DMABUF_ATTR_BUNDLE)
-#define compat_dmabuf_request	uverbs_attr_bundle
-#else
-#define compat_dmabuf_request	ib_udata
-#endif
-
-#ifdef HAVE_REG_MR_DMAH
-#define COMPAT_DMAH(...)	__VA_ARGS__
-#else
-#define COMPAT_DMAH(...)
-#endif
-
 struct compat_mr_args {
 	struct ib_pd *pd;
 	u64 start, length, iova;
@@ -29,52 +17,77 @@ struct compat_mr_args {
 static struct ib_mr *register_memory(const struct compat_mr_args *args);
 static struct ib_mr *register_dmabuf(const struct compat_mr_args *args);
 
-static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 #ifdef HAVE_REG_MR_DMAH
-				 struct ib_dmah *dmah,
-#endif
-				 struct ib_udata *udata)
+
+static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova,
+				 int access, struct ib_dmah *dmah, struct ib_udata *udata)
 {
-	struct compat_mr_args args = {
-		pd, start, length, iova, 0, access, udata, COMPAT_DMAH(dmah)
-	};
+	struct compat_mr_args args = { pd, start, length, iova, 0, access, udata, dmah };
 
 	return register_memory(&args);
 }
 
 static struct ib_mr *reg_user_mr_dmabuf(struct ib_pd *pd, u64 start, u64 length, u64 iova,
-					int fd, int access,
-#ifdef HAVE_REG_MR_DMAH
-					struct ib_dmah *dmah,
-#endif
-					struct compat_dmabuf_request *request)
+					int fd, int access, struct ib_dmah *dmah,
+					struct uverbs_attr_bundle *attrs)
 {
-	struct compat_mr_args args = {
-		pd, start, length, iova, fd, access, request, COMPAT_DMAH(dmah)
-	};
+	struct compat_mr_args args = { pd, start, length, iova, fd, access, attrs, dmah };
 
 	return register_dmabuf(&args);
 }
 
-static inline struct ib_mr *compat_reg_user_mr(const struct ib_device_ops *ops,
-					       const struct compat_mr_args *args)
+static struct ib_mr *compat_reg_user_mr(const struct ib_device_ops *ops,
+					const struct compat_mr_args *args)
 {
-	return ops->reg_user_mr(args->pd, args->start, args->length, args->iova, args->access,
-#ifdef HAVE_REG_MR_DMAH
-				args->dmah,
-#endif
-				args->request);
+	return ops->reg_user_mr(args->pd, args->start, args->length, args->iova,
+				args->access, args->dmah, args->request);
 }
 
-static inline struct ib_mr *compat_reg_dmabuf(const struct ib_device_ops *ops,
-					      const struct compat_mr_args *args)
+static struct ib_mr *compat_reg_dmabuf(const struct ib_device_ops *ops,
+				       const struct compat_mr_args *args)
 {
 	return ops->reg_user_mr_dmabuf(args->pd, args->start, args->length, args->iova,
-				       args->fd, args->access,
-#ifdef HAVE_REG_MR_DMAH
-				       args->dmah,
-#endif
-				       args->request);
+				       args->fd, args->access, args->dmah, args->request);
 }
+
+#else
+
+#ifdef HAVE_DMABUF_ATTR_BUNDLE
+#define compat_dmabuf_request	uverbs_attr_bundle
+#else
+#define compat_dmabuf_request	ib_udata
+#endif
+
+static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova,
+				 int access, struct ib_udata *udata)
+{
+	struct compat_mr_args args = { pd, start, length, iova, 0, access, udata };
+
+	return register_memory(&args);
+}
+
+static struct ib_mr *reg_user_mr_dmabuf(struct ib_pd *pd, u64 start, u64 length, u64 iova,
+					int fd, int access, struct compat_dmabuf_request *request)
+{
+	struct compat_mr_args args = { pd, start, length, iova, fd, access, request };
+
+	return register_dmabuf(&args);
+}
+
+static struct ib_mr *compat_reg_user_mr(const struct ib_device_ops *ops,
+					const struct compat_mr_args *args)
+{
+	return ops->reg_user_mr(args->pd, args->start, args->length, args->iova,
+				args->access, args->request);
+}
+
+static struct ib_mr *compat_reg_dmabuf(const struct ib_device_ops *ops,
+				       const struct compat_mr_args *args)
+{
+	return ops->reg_user_mr_dmabuf(args->pd, args->start, args->length, args->iova,
+				       args->fd, args->access, args->request);
+}
+
+#endif
 
 #endif

@@ -96,7 +96,7 @@ static int run(char *line)
 	char *words[MAX_WORDS + 1] = {};
 
 	for (int i = 0; i < MAX_WORDS; i++)
-		words[i] = strtok(i ? NULL : line, " \n");
+		words[i] = strtok(i ? NULL : line, "\n ");
 	for (int i = 0; words[0] && commands[i].name; i++)
 		if (!strcmp(words[0], commands[i].name))
 			return commands[i].run(words + 1);
