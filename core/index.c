@@ -66,8 +66,11 @@ bool rdmastat_device_get_next(struct rdmastat_ref *ref, unsigned long *index)
 {
 	rcu_read_lock();
 	ref->dev = xa_find(&devices, index, U32_MAX, XA_PRESENT);
-	if (ref->dev)
+	if (ref->dev) {
 		ref->srcu_index = srcu_read_lock(&ref->dev->srcu);
+		/* To sparse, this is a reference and not a lock. */
+		__release(&ref->dev->srcu);
+	}
 	rcu_read_unlock();
 	return ref->dev;
 }
@@ -83,7 +86,10 @@ bool rdmastat_device_get(struct rdmastat_ref *ref, u32 index)
 
 void rdmastat_device_put(struct rdmastat_ref *ref)
 {
-	if (ref->dev)
-		srcu_read_unlock(&ref->dev->srcu, ref->srcu_index);
+	if (!ref->dev)
+		return;
+
+	__acquire(&ref->dev->srcu);
+	srcu_read_unlock(&ref->dev->srcu, ref->srcu_index);
 	ref->dev = NULL;
 }

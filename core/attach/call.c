@@ -12,6 +12,8 @@ DEFINE_STATIC_SRCU(hooks_srcu);
 struct rdmastat_device *hook_enter(struct hook_call *call, struct ib_device *ibdev)
 {
 	call->srcu_index = srcu_read_lock(&hooks_srcu);
+	/* To sparse, this is a reference and not a lock. */
+	__release(&hooks_srcu);
 	if (rdmastat_device_get(&call->ref, ibdev->index) && call->ref.dev->ibdev != ibdev)
 		rdmastat_device_put(&call->ref);
 	call->driver = call->ref.dev ? &call->ref.dev->driver : &ibdev->ops;
@@ -22,6 +24,7 @@ struct rdmastat_device *hook_enter(struct hook_call *call, struct ib_device *ibd
 int hook_leave(struct hook_call *call, int ret)
 {
 	rdmastat_device_put(&call->ref);
+	__acquire(&hooks_srcu);
 	srcu_read_unlock(&hooks_srcu, call->srcu_index);
 	return ret;
 }
