@@ -154,9 +154,9 @@ def begin_dump(protocol: int, request: str, when_full: bool) -> int:
     sock = open_netlink(protocol)
     if when_full:
         sock.setsockopt(SOL_NETLINK, NETLINK_NO_ENOBUFS, 1)
-        sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 0)
         for _ in range(64):
             sock.send(struct.pack("IHHII", 16, NLMSG_NOOP, NLM_F_ACK, 0, 0))
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 0)
     sock.send(bytes.fromhex(request))
     return sock.detach()
 

@@ -35,8 +35,9 @@ class Result:
 
 
 class Guest(Qemu):
-    def __init__(self, kernel: Kernel, shell: bool = False) -> None:
-        super().__init__(kernel, shell)
+    def __init__(self, kernel: Kernel, shell: bool = False,
+                 cpus: int = 2) -> None:
+        super().__init__(kernel, shell, cpus)
         self.models: dict[int, Firmware] = {}  # by PCI slot
         self.free_slots = list(range(31, 4, -1))
         self._log: list[tuple[int, str]] = []
@@ -125,7 +126,9 @@ class Guest(Qemu):
         return f"rxe{number}"
 
     def load_drivers(self) -> None:
+        # The default profile would fill a cache with thousands of MRs.
         self.run("modprobe dummy numdummies=0 && ip link set lo up && "
+                 "modprobe mlx5_core prof_sel=0 && "
                  "modprobe -a ib_uverbs rdma_rxe mlx5_ib"
                  + " mana_ib" * self.kernel.has_mana)
 

@@ -39,8 +39,9 @@ def listen(path: Path) -> socket.socket:
 
 
 class Qemu:
-    def __init__(self, kernel: Kernel, shell: bool = False) -> None:
-        self.kernel = kernel
+    def __init__(self, kernel: Kernel, shell: bool = False,
+                 cpus: int = 2) -> None:
+        self.kernel, self.cpus = kernel, cpus
         self.directory = Path(tempfile.mkdtemp())
         self._console = self.directory / "console"
         self._console.touch()
@@ -79,7 +80,8 @@ class Qemu:
                 f"lab_stage={self.kernel.stage} "
                 + ("loglevel=3 lab_shell=1" if shell else "loglevel=7"))
         return [
-            "qemu-system-x86_64", *accelerator(), "-smp", "2", "-m", "2G",
+            "qemu-system-x86_64", *accelerator(), "-smp", str(self.cpus),
+            "-m", "2G",
             "-object", "memory-backend-memfd,id=ram,size=2G,share=on",
             "-machine", "pc,memory-backend=ram", "-nodefaults", "-no-reboot",
             "-display", "none", "-nic", "none",

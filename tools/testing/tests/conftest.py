@@ -25,7 +25,7 @@ class Lab:
         self.kernel = guest.kernel
         self.models = []
         self.expected = [HARMLESS]
-        self.spoilt = False
+        self.spoilt = False  # quicker to restart than to clean
 
     def plug(self, model):
         self.models.append(model)
@@ -83,11 +83,11 @@ class Machine:
         self.kernel = kernel
         self.guest = None
 
-    def get(self):
-        if not (self.guest and self.guest.alive
+    def get(self, cpus=1):
+        if not (self.guest and self.guest.alive and self.guest.cpus == cpus
                 and len(self.guest.free_slots) >= 4):
             self.stop()
-            self.guest = Guest(self.kernel)
+            self.guest = Guest(self.kernel, cpus=cpus)
             self.guest.load_drivers()
         self.guest.clear_log()
         return self.guest
@@ -118,12 +118,14 @@ def machine(kernel):
 
 
 @pytest.fixture
-def any_lab(machine):
-    lab = Lab(machine.get())
+def any_lab(request, machine):
+    smp = request.node.get_closest_marker("smp")
+    lab = Lab(machine.get(2 if smp else 1))
     yield lab
     try:
         print(lab.guest.log()[-3000:])
-        lab.clean()
+        if not lab.spoilt:
+            lab.clean()
         surprises = lab.surprises()
     except Exception:
         machine.stop()
@@ -133,7 +135,7 @@ def any_lab(machine):
     assert not surprises
     for model in lab.models:
         assert not model.errors
-        assert not getattr(model, "sets", None), "counter sets have leaked"
+        assert lab.spoilt or not getattr(model, "sets", None), "leaked sets"
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def test_netns_names_the_namespace(lab):
     nameless = Job(guest, device.name, launcher="unshare -n")
     nameless.create()
 
-    named, other = device.namespaces()
+    other, named = sorted(device.namespaces(), key=len)
     inode = int(guest.run("stat -c %i /run/netns/tenant"))
     assert named.pop("counters") == device.show("tenant")
     assert named.pop("cookie") != other["cookie"]

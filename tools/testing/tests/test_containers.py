@@ -151,9 +151,10 @@ def test_running_out_of_sets(lab, limit):
     job, qpn = run_job(device, lab.netns("second"), 10)
     assert (total(device, "first"), total(device)) == (2, 12)
     assert device.show("second") == {}
-    missed = device.namespaces()[1]
-    assert (missed["netns"], missed["missed_binds"], missed["uncounted_qps"],
-            missed["counters"]) == ("second", 1, 1, {})
+    missed, = (entry for entry in device.namespaces()
+               if entry["netns"] == "second")
+    assert (missed["missed_binds"], missed["uncounted_qps"],
+            missed["counters"]) == (1, 1, {})
     assert "missed_binds 1" in lab.guest.run("rdmastat netns")
 
     if limit == "reserve":
@@ -195,7 +196,10 @@ def test_port_read_costs_a_command_a_set(stock):
     assert cost(pod)[0] == 1
 
 
-def test_ten_thousand_qps_in_one_set(lab, device):
+@pytest.mark.parametrize("kind", ["rxe", "mlx5"])
+def test_ten_thousand_qps_in_one_set(lab, kind):
+    device = getattr(lab, kind)()
+    lab.spoilt = kind == "mlx5"
     job, first = run_job(device, lab.netns("pod"), 10)
     qpns = [first] + job.create_many(9999, "init")
     entries = device.sets()

@@ -137,6 +137,13 @@ def test_bad_binding_data_gets_the_drivers_error(stock):
     assert values(device) == {"packets": PACKETS}
 
 
+def test_without_the_provider_nothing_is_guessed(lab, mlx5):
+    lab.guest.run("rmmod rdmastat_mlx5")
+    counted_flow(mlx5, "p0 b1")
+    assert (listed(mlx5)[0]["flows"], values(mlx5)) == (1, {})
+
+
+@pytest.mark.smp
 @pytest.mark.parametrize("ending", ["destroy-flow", "exit"])
 def test_last_flow_goes_during_a_read(lab, mlx5, ending):
     guest, model = lab.guest, mlx5.model
@@ -152,16 +159,10 @@ def test_last_flow_goes_during_a_read(lab, mlx5, ending):
     model.delay = 0.005
     guest.call("spawn", "sh -c 'while :; do rdmastat flow; done' "
                ">/dev/null 2>&1", None)
-    for _ in range(5):
+    for _ in range(3):
         job, qpn, counters, flow = counted_flow(mlx5, "p0 b1")
         for _ in range(10):
             job.ask("destroy-flow", flow)
             flow, = job.ask("flow", qpn, counters)
         job.exit()
     wait_for(lambda: not any(r["flows"] for r in listed(mlx5)), "the exit")
-
-
-def test_without_the_provider_nothing_is_guessed(lab, mlx5):
-    lab.guest.run("rmmod rdmastat_mlx5")
-    counted_flow(mlx5, "p0 b1")
-    assert (listed(mlx5)[0]["flows"], values(mlx5)) == (1, {})

@@ -9,7 +9,7 @@ import random
 from traffic import counter_of, send
 
 SEED = int(os.environ.get("RDMASTAT_SEED", 1))
-STEPS = 200
+ROUNDS = 4
 ORDER = ["reset", "init", "rtr", "rts"]
 
 
@@ -46,8 +46,7 @@ class World:
             return True
 
     def leave(self):
-        netns = self.random.choice(list(self.jobs))
-        if netns:
+        if netns := self.random.choice(list(self.jobs)[1:] or [None]):
             self.lab.guest.run(f"ip netns delete {netns}")
             self.jobs.pop(netns).exit()
             self.qps = {qpn: qp for qpn, qp in self.qps.items()
@@ -124,7 +123,9 @@ def test_totals_equal_the_ledger(lab, device):
     weights = {world.enter: 2, world.leave: 1, world.create: 6,
                world.destroy: 3, world.modify: 6, world.traffic: 14,
                world.bind: 7, world.unbind: 4, world.change_mode: 1}
-    for step in world.random.choices(list(weights), weights.values(), k=STEPS):
+    steps = list(collections.Counter(weights).elements()) * ROUNDS
+    world.random.shuffle(steps)
+    for step in steps:
         world.done[step.__name__] += bool(step())
         world.audit()
     assert min(world.done[step.__name__] for step in weights) > 0

@@ -3,15 +3,20 @@
 
 import errno
 
+import pytest
+
 from lab.guest import CLASS, wait_for
 from lab.nldev import NETLINK_RDMA
 
 from traffic import run_job, total
 
+pytestmark = pytest.mark.smp
+
 
 def start_readers(lab):
     loop = ("sh -c 'while :; do rdma stat show; rdma stat qp; rdmastat netns; "
-            f"cat {CLASS}/*/ports/1/hw_counters/*; done >/dev/null 2>&1'")
+            f"cat {CLASS}/*/ports/1/hw_counters/*; sleep 0.2; done' "
+            ">/dev/null 2>&1")
     for netns in None, "pod":
         lab.guest.call("spawn", loop, netns)
 
@@ -86,3 +91,43 @@ def test_half_read_dump_outlives_us(lab):
     assert not rest(2).errno
     guest.load()
     assert rest(1).errno == errno.ESTALE
+
+
+def test_loading_from_inside_rdma_link_add(stock):
+    guest = stock.guest
+    stock.spoilt = True
+    guest.run("rmmod rdma_rxe && mkdir /run/modprobe.d && echo 'softdep "
+              "rdma_rxe pre: rdmastat' >/run/modprobe.d/rdmastat.conf")
+    device = stock.rxe()
+    wait_for(lambda: "rxe provider attached" in guest.log(), "the provider")
+    run_job(device, stock.netns("pod"), 10)
+    assert total(device, "pod") == 10
+
+
+def test_without_ib_cores_table(stock):
+    guest = stock.guest
+    stock.spoilt = True
+    stock.expect_log("no single nldev_cb_table|netlink stays with ib_core")
+    users = guest.list("/sys/module/ib_core/holders")
+    guest.run(f"modprobe -r {' '.join(reversed(users))} 2>/dev/null; "
+              "for lap in 1 2; do rmmod $(ls /sys/module/ib_core/holders) "
+              "ib_core; done 2>/dev/null; objcopy --redefine-sym "
+              "nldev_cb_table=hidden $(modinfo -n ib_core) /tmp/ib_core.ko && "
+              "modprobe -a $(modinfo -F depends ib_core | tr , ' ') dummy && "
+              "insmod /tmp/ib_core.ko")
+    guest.load_drivers()
+    device = stock.mlx5()
+    device.model.fill()
+    job, qpn = run_job(device, None, 0)
+    device.bind(qpn)
+    device.model.traffic(qpn, out_of_buffer=5)
+    before = device.show()
+
+    guest.load()
+    assert "netlink stays with ib_core" in guest.log()
+    assert device.show() == device.files() == before
+    assert guest.json("rdmastat -j mr")
+    guest.run(f"rdma stat set {device.link} optional-counters cc_rx_ce_pkts")
+    assert device.show() == before | {"cc_rx_ce_pkts": 0}
+    job.exit()
+    assert device.files() == before
