@@ -77,7 +77,7 @@ def main(series: str) -> None:
               f"{count // 10} sequence errors on mlx5_0")
 
     say("The host sees the sum (counters at zero are left out here)")
-    moving = "| grep -v ' 0 *$' | grep ."
+    moving = "| grep -v '^ .* 0 *$' | grep ."
     show(f"rdma stat show {moving}")
     show(f"cd {CLASS}; grep -r '^[1-9]' --exclude=lifespan "
          "*/ports/*/hw_counters" + " */hw_counters" * guest.kernel.has_mana)

@@ -44,4 +44,5 @@ def test_demo():
         assert f"sent_pkts {packets} " in text
         assert f"packet_seq_err {errors} " in text
     assert "mana_0/hw_counters/sent_cnps:9" in host
+    assert "link rxe0/1 netns red " in blue
     assert "page_faults 16 " in blue and "packets 1000 bytes" in blue
