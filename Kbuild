@@ -12,12 +12,14 @@ endif
 
 rdmastat-y := $(addprefix core/, \
 	account.o admin.o bind.o device.o flow.o index.o layout.o main.o \
-	mr.o optional.o poll.o port.o provider.o qp.o set.o set_provider.o \
-	set_query.o snapshot.o source.o stats.o sysfs.o tally.o verbs.o)
+	move.o mr.o optional.o poll.o port.o provider.o qp.o set.o \
+	set_provider.o set_query.o snapshot.o source.o stats.o sysfs.o tally.o \
+	verbs.o)
 rdmastat-y += $(addprefix core/attach/, \
 	books.o call.o counter.o hook_flows.o hook_mrs.o hook_qps.o \
 	hook_stats.o restrack.o table.o)
-rdmastat-y += $(addprefix core/genl/, family.o flow.o mr.o netns.o)
+rdmastat-y += $(addprefix core/genl/, \
+	family.o flow.o mr.o netns.o port.o set.o status.o)
 rdmastat-y += $(addprefix core/nldev/, \
 	change.o mr.o port.o reply.o request.o sets.o)
 rdmastat-y += hw/generic/generic.o

@@ -58,6 +58,7 @@ static void account_clear(const struct rdmastat_device *dev,
 		kfree(account->shares[i].history);
 		account->shares[i].history = NULL;
 		account->shares[i].missed_binds = 0;
+		account->shares[i].has_been_read = false;
 	}
 }
 

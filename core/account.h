@@ -12,12 +12,14 @@
  * @history: The totals of its released sets. Allocated with the first set.
  * @missed_binds: How many of its QPs have found no set.
  * @uncounted_qps: How many of those still exist, and still have none.
+ * @has_been_read: One of its sets has, so that it has last good values.
  */
 struct rdmastat_share {
 	struct list_head sets;
 	u64 *history;
 	u64 missed_binds;
 	unsigned int uncounted_qps;
+	bool has_been_read;
 };
 
 /**

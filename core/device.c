@@ -8,6 +8,7 @@
 #include "attach/restrack.h"
 #include "flow.h"
 #include "index.h"
+#include "move.h"
 #include "mr.h"
 #include "poll.h"
 #include "provider.h"
@@ -53,6 +54,7 @@ static struct rdmastat_device *device_alloc(struct ib_device *ibdev)
 	dev->driver = ibdev->ops;
 	dev->num_ports = num_ports;
 	init_rwsem(&dev->provider_rwsem);
+	init_rwsem(&dev->binding_rwsem);
 	mutex_init(&dev->admin_lock);
 	mutex_init(&dev->lock);
 	ida_init(&dev->set_ids);
@@ -90,6 +92,7 @@ static void detach_device(struct rdmastat_device *dev)
 	synchronize_srcu(&dev->srcu);
 
 	rdmastat_poll_stop(dev);
+	rdmastat_poll_catch_up(dev);
 	rdmastat_provider_remove_device(dev);
 	cancel_work_sync(&dev->take_in);
 	rdmastat_queue_pause(dev);
@@ -114,7 +117,10 @@ static int attach_device(struct rdmastat_device *dev)
 
 	dev->owns_binding = rdmastat_books_allow_binding(dev);
 	if (dev->owns_binding && rdmastat_books_have_sets(dev)) {
-		dev->owns_binding = rdmastat_counter_partitions(&dev->ports[1]);
+		err = rdmastat_counter_partitions(&dev->ports[1]);
+		if (err < 0)
+			return err;
+		dev->owns_binding = err;
 		if (dev->owns_binding)
 			dev->sets_kind = RDMASTAT_SETS_HARDWARE;
 	}
@@ -152,6 +158,7 @@ static int add_device(struct ib_device *ibdev)
 	int err = PTR_ERR_OR_ZERO(dev);
 
 	if (!err) {
+		rdmastat_move_arrive(dev);
 		err = attach_device(dev);
 		if (err)
 			device_free(dev);
@@ -169,6 +176,7 @@ static int add_device(struct ib_device *ibdev)
 static void remove_device(struct ib_device *ibdev, void *dev)
 {
 	detach_device(dev);
+	rdmastat_move_depart(dev);
 	device_free(dev);
 }
 
@@ -184,6 +192,8 @@ int rdmastat_devices_start(void)
 	int err = ib_register_client(&client);
 
 	rdmastat_index_open();
+	if (err)
+		rdmastat_move_exit();
 	return err;
 }
 
@@ -191,4 +201,5 @@ void rdmastat_devices_stop(void)
 {
 	ib_unregister_client(&client);
 	rdmastat_hooks_drain();
+	rdmastat_move_exit();
 }

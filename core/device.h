@@ -5,6 +5,7 @@
  *   ib_core: nldev semaphore, devices_rwsem
  *   the provider registry
  *   ib_core: kernfs reference, stats->lock or counter->lock
+ *   dev->binding_rwsem
  *   dev->provider_rwsem
  *   dev->admin_lock
  *   qp->lock (struct rdmastat_qp)
@@ -21,6 +22,7 @@
 #include <linux/rwsem.h>
 #include <linux/srcu.h>
 #include <linux/xarray.h>
+#include <uapi/rdmastat.h>
 
 #include "port.h"
 
@@ -45,8 +47,14 @@ enum rdmastat_sets {
  * @node: In the provider registry.
  * @provider_rwsem: Held for writing while @provider, and with it the layouts,
  *	change. Queries do not take it: the queue is paused instead.
+ * @binding_rwsem: Held for writing then too. Those who wait for firmware take this
+ *	one instead, so that a waiting writer does not hold up readers.
  * @provider: NULL if everything is read through the driver.
  * @attachment: What @provider said of the device.
+ * @declined: Why the provider did not take it, if one is loaded. Under @lock.
+ * @decline_error: The errno for that.
+ * @on_demand: The last provider wanted no polling.
+ * @faults: RDMASTAT_FAULT_* bits, for what has gone wrong and stays so.
  * @admin_lock: Serialises changes of settings and bindings from netlink.
  * @lock: Protects all values, sources, sets, accounts and records. It is never
  *	held across a call that can wait for firmware.
@@ -81,8 +89,13 @@ struct rdmastat_device {
 	struct list_head node;
 
 	struct rw_semaphore provider_rwsem;
+	struct rw_semaphore binding_rwsem;
 	const struct rdmastat_provider *provider;
 	struct rdmastat_attachment attachment;
+	char declined[128];
+	int decline_error;
+	bool on_demand;
+	atomic_t faults;
 
 	struct mutex admin_lock; /* see above */
 	struct mutex lock; /* see above */
@@ -117,6 +130,11 @@ struct rdmastat_device {
 static inline bool rdmastat_device_live(const struct rdmastat_device *dev)
 {
 	return READ_ONCE(dev->state) == RDMASTAT_LIVE;
+}
+
+static inline void rdmastat_device_fault(struct rdmastat_device *dev, u32 fault)
+{
+	atomic_or(fault, &dev->faults);
 }
 
 /* NULL unless @num is a real port. */

@@ -3,10 +3,10 @@
 #include <linux/slab.h>
 
 #include "flow.h"
-#include "snapshot.h"
 
 static void counter_free(struct rdmastat_flow_counter *counter)
 {
+	rdmastat_source_reset(&counter->source);
 	put_pid(counter->owner);
 	kfree(counter);
 }
@@ -48,7 +48,7 @@ static void read_work(struct work_struct *work)
 	struct rdmastat_flow_counter *counter =
 		container_of(work, struct rdmastat_flow_counter, source.work);
 	struct rdmastat_device *dev = counter->dev;
-	ktime_t began = rdmastat_source_begin(dev);
+	ktime_t began = rdmastat_source_begin(dev, &counter->source);
 	struct rdmastat_flow_labels labels;
 	u64 values[2] = {};
 	bool readable;
@@ -83,9 +83,10 @@ static void demand_counter(struct rdmastat_flow_counter *counter, const struct n
 }
 
 /* Flow counters follow the lifespan of the first port. Drops dev->lock meanwhile. */
-void rdmastat_flows_refresh(struct rdmastat_device *dev, const struct net *net)
+void rdmastat_flows_refresh(struct rdmastat_device *dev, const struct net *net,
+			    struct rdmastat_reader reader)
 {
-	struct rdmastat_demand demand = rdmastat_snapshot_demand(&dev->ports[1], ktime_get());
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(&dev->ports[1], reader);
 	struct rdmastat_flow_counter *counter;
 	ktime_t fresh = demand.since;
 	unsigned long id;
@@ -109,15 +110,17 @@ void rdmastat_flow_counter_created(struct rdmastat_device *dev, struct ib_counte
 	struct rdmastat_flow_counter *counter = kzalloc(sizeof(*counter), GFP_KERNEL);
 	struct rdmastat_flows *flows = dev->flows;
 
-	if (!counter)
+	if (!counter) {
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 		return;
+	}
 
 	counter->ibcounters = ibcounters;
 	counter->dev = dev;
 	counter->owner = get_pid(task_tgid(current));
 	INIT_LIST_HEAD(&counter->links);
 	mutex_init(&counter->read_lock);
-	rdmastat_source_init(&counter->source, read_work);
+	rdmastat_source_init(&counter->source, read_work, &flows->effort);
 
 	mutex_lock(&dev->lock);
 	counter->account = rdmastat_account_of_task(dev, current);
@@ -126,6 +129,7 @@ void rdmastat_flow_counter_created(struct rdmastat_device *dev, struct ib_counte
 			    &flows->next_id, GFP_KERNEL) >= 0) {
 		hash_add(flows->by_object, &counter->hash_node, (unsigned long)ibcounters);
 	} else {
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 		rdmastat_account_put(dev, counter->account);
 		counter_free(counter);
 	}
@@ -155,8 +159,10 @@ static void add_link(struct rdmastat_flow_counter *counter, const struct ib_flow
 	struct rdmastat_flow_link *before, *link = kzalloc(sizeof(*link), GFP_KERNEL);
 
 	/* A flow that we do not know of can only make us read less. */
-	if (!link)
+	if (!link) {
+		rdmastat_device_fault(counter->dev, RDMASTAT_FAULT_NO_MEMORY);
 		return;
+	}
 
 	link->flow = flow;
 	link->counter = counter;

@@ -2,7 +2,7 @@
 #ifndef _RDMASTAT_FLOW_H
 #define _RDMASTAT_FLOW_H
 
-#include "account.h"
+#include "snapshot.h"
 
 /**
  * struct rdmastat_flow_counter - an application's struct ib_counters
@@ -54,6 +54,7 @@ struct rdmastat_flow_link {
 struct rdmastat_flows {
 	struct xarray counters;
 	u32 next_id;
+	struct rdmastat_effort effort;
 	DECLARE_HASHTABLE(by_object, 10);
 	DECLARE_HASHTABLE(by_flow, 10);
 };
@@ -70,7 +71,8 @@ void rdmastat_flow_created(struct rdmastat_device *dev, const struct ib_flow *fl
 			   const struct ib_qp *qp, const struct ib_flow_attr *attr,
 			   struct ib_udata *udata);
 void rdmastat_flow_destroying(struct rdmastat_device *dev, const struct ib_flow *flow);
-void rdmastat_flows_refresh(struct rdmastat_device *dev, const struct net *net);
+void rdmastat_flows_refresh(struct rdmastat_device *dev, const struct net *net,
+			    struct rdmastat_reader reader);
 
 int rdmastat_flows_init(struct rdmastat_device *dev);
 void rdmastat_flows_destroy(struct rdmastat_device *dev);

@@ -61,6 +61,13 @@ void rdmastat_index_settle(u32 index)
 	wait_event_killable_timeout(settling, settled(index), SETTLE_TIMEOUT);
 }
 
+/* The same for a request about all devices, which skips those that are not live. */
+void rdmastat_index_settle_providers(void)
+{
+	wait_event_killable_timeout(settling, READ_ONCE(is_open) && !rdmastat_providers_loading(),
+				    SETTLE_TIMEOUT);
+}
+
 /* Get the first device at or after *@index, and update that. */
 bool rdmastat_device_get_next(struct rdmastat_ref *ref, unsigned long *index)
 {

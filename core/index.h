@@ -15,6 +15,7 @@ void rdmastat_index_remove(struct rdmastat_device *dev);
 void rdmastat_index_open(void);
 void rdmastat_index_changed(void);
 void rdmastat_index_settle(u32 index);
+void rdmastat_index_settle_providers(void);
 
 bool rdmastat_device_get(struct rdmastat_ref *ref, u32 index);
 bool rdmastat_device_get_next(struct rdmastat_ref *ref, unsigned long *index);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Merging a provider's counters into the driver's list. */
+#include <linux/jhash.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
@@ -73,12 +74,13 @@ void rdmastat_layout_add_family(struct rdmastat_layout *layout,
 	for (i = 0; i < family->num_counters; i++) {
 		const struct rdmastat_counter *counter = &family->counters[i];
 		struct rdmastat_slot *slot = find_slot(layout, counter->name);
+		u8 width = counter->flags & RDMASTAT_GAUGE ? 0 : counter->width;
 		bool absent = counter->needs & ~features;
 
 		if (!slot && !absent)
 			slot = append_slot(layout, counter);
 		if (slot)
-			*slot = (struct rdmastat_slot){ family, counter, absent };
+			*slot = (struct rdmastat_slot){ family, counter, width, absent };
 	}
 }
 
@@ -89,12 +91,17 @@ void rdmastat_layout_remove_families(struct rdmastat_layout *layout)
 
 	for (i = 0; i < layout->num; i++)
 		if (layout->slots[i].family)
-			layout->slots[i] = (struct rdmastat_slot){};
+			layout->slots[i] = (struct rdmastat_slot){ .width = layout->slots[i].width };
 	layout->num = layout->num_driver;
 }
 
-bool rdmastat_slot_wraps(const struct rdmastat_slot *slot)
+/* Tells whether a provider adds the same counters as the last one did. */
+u32 rdmastat_layout_signature(const struct rdmastat_layout *layout)
 {
-	return slot->counter && slot->counter->width < 64 &&
-	       !(slot->counter->flags & RDMASTAT_GAUGE);
+	u32 hash = layout->num;
+	unsigned int i;
+
+	for (i = layout->num_driver; i < layout->num; i++)
+		hash = jhash(layout->descs[i].name, strlen(layout->descs[i].name), hash);
+	return hash;
 }

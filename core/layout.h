@@ -8,11 +8,14 @@
  * struct rdmastat_slot - where one counter's value comes from
  * @family: The provider's family that fills it, or NULL if the driver does.
  * @counter: Its entry in @family.
+ * @width: Its bits in hardware, or 0 if it is a gauge or may be one. This outlasts
+ *	@family, so that wraps are still carried once the driver fills it again.
  * @absent: It is never shown: the device lacks it, or sets do not count it.
  */
 struct rdmastat_slot {
 	const struct rdmastat_family *family;
 	const struct rdmastat_counter *counter;
+	u8 width;
 	bool absent;
 };
 
@@ -39,7 +42,12 @@ void rdmastat_layout_add_family(struct rdmastat_layout *layout,
 				const struct rdmastat_family *family,
 				u16 features);
 void rdmastat_layout_remove_families(struct rdmastat_layout *layout);
-bool rdmastat_slot_wraps(const struct rdmastat_slot *slot);
+u32 rdmastat_layout_signature(const struct rdmastat_layout *layout);
+
+static inline bool rdmastat_slot_wraps(const struct rdmastat_slot *slot)
+{
+	return slot->width && slot->width < 64 && !slot->absent;
+}
 
 static inline bool rdmastat_layout_optional(const struct rdmastat_layout *layout,
 					    unsigned int index)

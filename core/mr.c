@@ -75,8 +75,10 @@ static void record(struct rdmastat_device *dev, struct ib_mr *ibmr, bool odp,
 		return;
 
 	mr = kzalloc(sizeof(*mr), GFP_KERNEL);
-	if (!mr)
+	if (!mr) {
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 		return;
+	}
 
 	mr->ibmr = ibmr;
 	mr->odp = odp;
@@ -84,12 +86,15 @@ static void record(struct rdmastat_device *dev, struct ib_mr *ibmr, bool odp,
 	linked = link_record(dev, mr, old);
 	mutex_unlock(&dev->lock);
 	if (!linked) {
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 		kfree(mr);
 	} else if (odp) {
 		down_read(&dev->provider_rwsem);
 		if (dev->provider && dev->provider->mrs) {
 			state = dev->provider->mrs->create(dev->attachment.priv, ibmr);
 			mr->state = IS_ERR(state) ? NULL : state;
+			if (state == ERR_PTR(-ENOMEM))
+				rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 		}
 		up_read(&dev->provider_rwsem);
 	}

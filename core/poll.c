@@ -13,8 +13,7 @@ static bool can_wrap(const struct rdmastat_layout *layout,
 	unsigned int i;
 
 	for (i = 0; layout && i < layout->num; i++)
-		if (layout->slots[i].family == family && !layout->slots[i].absent &&
-		    rdmastat_slot_wraps(&layout->slots[i]))
+		if (layout->slots[i].family == family && rdmastat_slot_wraps(&layout->slots[i]))
 			return true;
 	return false;
 }
@@ -22,12 +21,13 @@ static bool can_wrap(const struct rdmastat_layout *layout,
 static void demand_wrapping(struct rdmastat_device *dev,
 			    struct rdmastat_demand *demand)
 {
-	const struct rdmastat_provider *provider = dev->provider;
+	const struct rdmastat_family *of_sets =
+		dev->sets_by_provider ? dev->provider->sets->family : NULL;
 	struct rdmastat_port *port;
 	struct rdmastat_set *set;
 	unsigned int i;
 
-	if (!provider || provider->on_demand)
+	if (dev->on_demand)
 		return;
 
 	rdmastat_for_each_port(port, dev) {
@@ -36,7 +36,7 @@ static void demand_wrapping(struct rdmastat_device *dev,
 				rdmastat_source_demand(dev, &port->sources[i].source,
 						       demand);
 
-		if (provider->sets && can_wrap(port->set_layout, provider->sets->family))
+		if (can_wrap(port->set_layout, of_sets))
 			list_for_each_entry(set, &port->sets, port_node)
 				rdmastat_set_demand(set, demand);
 	}
@@ -50,12 +50,10 @@ static void poll_work(struct work_struct *work)
 		.since = ktime_sub_ms(ktime_get(), POLL_AGE_MS),
 	};
 
-	down_read(&dev->provider_rwsem);
 	mutex_lock(&dev->lock);
 	demand_wrapping(dev, &demand);
 	rdmastat_sets_retry_release(dev);
 	mutex_unlock(&dev->lock);
-	up_read(&dev->provider_rwsem);
 
 	queue_delayed_work(rdmastat_wq, &dev->poll, POLL_PERIOD);
 }
@@ -75,7 +73,7 @@ void rdmastat_poll_stop(struct rdmastat_device *dev)
 	cancel_delayed_work_sync(&dev->poll);
 }
 
-/* Account for the latest wraps while the provider can still tell them. */
+/* Account for the latest wraps, which ib_core will not. */
 void rdmastat_poll_catch_up(struct rdmastat_device *dev)
 {
 	ktime_t now = ktime_get();

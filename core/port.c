@@ -30,7 +30,7 @@ static void port_source_work(struct work_struct *work)
 	const struct rdmastat_family *family = from->family;
 	struct rdmastat_port *port = from->port;
 	struct rdmastat_device *dev = port->dev;
-	ktime_t began = rdmastat_source_begin(dev);
+	ktime_t began = rdmastat_source_begin(dev, &from->source);
 	int err;
 
 	if (family)
@@ -39,8 +39,7 @@ static void port_source_work(struct work_struct *work)
 		err = rdmastat_generic_query_port(port);
 
 	mutex_lock(&dev->lock);
-	rdmastat_source_end(dev, &from->source, family ? family->name : "driver",
-			    began, err);
+	rdmastat_source_end(dev, &from->source, rdmastat_port_source_name(from), began, err);
 	mutex_unlock(&dev->lock);
 }
 
@@ -57,7 +56,8 @@ int rdmastat_port_init(struct rdmastat_port *port, struct rdmastat_device *dev,
 	INIT_LIST_HEAD(&port->sets);
 	for (i = 0; i < ARRAY_SIZE(port->sources); i++) {
 		port->sources[i].port = port;
-		rdmastat_source_init(&port->sources[i].source, port_source_work);
+		rdmastat_source_init(&port->sources[i].source, port_source_work,
+				     &port->sources[i].effort);
 	}
 	port->num_sources = 1;
 	port->changed = KTIME_MIN;
@@ -87,19 +87,32 @@ void rdmastat_port_destroy(struct rdmastat_port *port)
 	rdmastat_books_forget(port);
 }
 
-/* The driver's counters keep their totals from one provider to the next. */
 static void restart_sources(struct rdmastat_port *port)
 {
-	const struct rdmastat_layout *layout = port->layout;
 	unsigned int i;
 
+	for (i = 0; i < port->num_sources; i++) {
+		rdmastat_source_reset(&port->sources[i].source);
+		port->sources[i].effort = (struct rdmastat_effort){};
+	}
+}
+
+/* A provider that comes back finds its totals, as the driver's always stay. */
+static void forget_other_provider(struct rdmastat_port *port)
+{
+	const struct rdmastat_layout *layout = port->layout;
+	u32 signature = rdmastat_layout_signature(layout);
+	unsigned int i;
+
+	if (signature == port->signature)
+		return;
+
+	port->signature = signature;
 	for (i = layout->num_driver; i < layout->num; i++) {
 		rdmastat_tally_forget(&port->tally, i);
 		__assign_bit(i, port->tally.stats->is_disabled,
 			     rdmastat_layout_optional(layout, i));
 	}
-	for (i = 0; i < port->num_sources; i++)
-		rdmastat_source_reset(&port->sources[i].source);
 }
 
 void rdmastat_port_add_provider(struct rdmastat_port *port)
@@ -120,6 +133,7 @@ void rdmastat_port_add_provider(struct rdmastat_port *port)
 					   port->dev->attachment.features);
 		port->sources[port->num_sources++].family = family;
 	}
+	forget_other_provider(port);
 	restart_sources(port);
 }
 
@@ -128,8 +142,22 @@ void rdmastat_port_remove_provider(struct rdmastat_port *port)
 	lockdep_assert_held(&port->dev->lock);
 
 	rdmastat_layout_remove_families(port->layout);
-	port->num_sources = 1;
 	restart_sources(port);
+	port->num_sources = 1;
+}
+
+/* A mask of the sources that fill the enabled counters from @first up to @end. */
+unsigned long rdmastat_port_sources_of(const struct rdmastat_port *port,
+				       unsigned int first, unsigned int end)
+{
+	unsigned long mask = 0;
+	unsigned int i, s;
+
+	for (i = first; i < end; i++)
+		for (s = 0; rdmastat_port_enabled(port, i) && s < port->num_sources; s++)
+			if (port->sources[s].family == port->layout->slots[i].family)
+				mask |= BIT(s);
+	return mask;
 }
 
 /* In jiffies. It is kept where the port's lifespan file reads and writes it. */

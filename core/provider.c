@@ -4,15 +4,18 @@
 
 #include "index.h"
 #include "mr.h"
-#include "poll.h"
 #include "provider.h"
 #include "set.h"
 #include "sysfs.h"
 
 #define MAX_DRIVERS	64
 
-/* Protects both, and is held while a provider is attached or detached. */
-static DEFINE_MUTEX(registry_lock);
+/*
+ * Held for writing while a provider comes or goes. A device that does takes it for
+ * reading, so that its firmware holds up no other, and devices_lock for the list.
+ */
+static DECLARE_RWSEM(registry_rwsem);
+static DEFINE_MUTEX(devices_lock);
 static const struct rdmastat_provider *providers[MAX_DRIVERS];
 static LIST_HEAD(devices);
 
@@ -40,6 +43,11 @@ static void load_providers(struct work_struct *work)
 
 static DECLARE_WORK(load_work, load_providers);
 
+bool rdmastat_providers_loading(void)
+{
+	return !bitmap_empty(loading, MAX_DRIVERS);
+}
+
 bool rdmastat_provider_loading(enum rdma_driver_id id)
 {
 	return id < MAX_DRIVERS && test_bit(id, loading);
@@ -47,16 +55,31 @@ bool rdmastat_provider_loading(enum rdma_driver_id id)
 
 static void begin_change(struct rdmastat_device *dev)
 {
-	/* Sit out slow firmware first, while readers can still get past. */
-	flush_workqueue(dev->queue.wq);
+	down_write(&dev->binding_rwsem);
 	down_write(&dev->provider_rwsem);
+	if (rdmastat_queue_try_pause(dev))
+		return;
+
+	/* Sit out slow firmware while readers can get past. */
+	up_write(&dev->provider_rwsem);
 	rdmastat_queue_pause(dev);
+	down_write(&dev->provider_rwsem);
 }
 
 static void end_change(struct rdmastat_device *dev)
 {
 	rdmastat_queue_resume(dev);
 	up_write(&dev->provider_rwsem);
+	up_write(&dev->binding_rwsem);
+}
+
+/* The reason is copied, since it goes with the provider's module. */
+static void note_decline(struct rdmastat_device *dev, const char *reason, int err)
+{
+	mutex_lock(&dev->lock);
+	strscpy(dev->declined, reason ?: "", sizeof(dev->declined));
+	dev->decline_error = err;
+	mutex_unlock(&dev->lock);
 }
 
 static void attach(struct rdmastat_device *dev,
@@ -70,6 +93,7 @@ static void attach(struct rdmastat_device *dev,
 	if (err) {
 		dev_info(&dev->ibdev->dev, "rdmastat: %s provider declines: %s (%pe)\n",
 			 provider->name, attachment.reason, ERR_PTR(err));
+		note_decline(dev, attachment.reason, err);
 		return;
 	}
 
@@ -77,6 +101,8 @@ static void attach(struct rdmastat_device *dev,
 	mutex_lock(&dev->lock);
 	dev->provider = provider;
 	dev->attachment = attachment;
+	dev->on_demand = provider->on_demand;
+	dev->queue.min_interval_ms = provider->min_interval_ms;
 	/* The provider may just have talked to the firmware. */
 	dev->queue.next_query = ktime_add_ms(ktime_get(), provider->min_interval_ms);
 	rdmastat_for_each_port(port, dev)
@@ -100,7 +126,6 @@ static void detach(struct rdmastat_device *dev)
 
 	rdmastat_for_each_port(port, dev)
 		rdmastat_sysfs_remove(port);
-	rdmastat_poll_catch_up(dev);
 
 	begin_change(dev);
 	rdmastat_sets_remove_provider(dev);
@@ -120,24 +145,28 @@ void rdmastat_provider_add_device(struct rdmastat_device *dev)
 {
 	enum rdma_driver_id id = dev->driver.driver_id;
 
-	mutex_lock(&registry_lock);
+	down_read(&registry_rwsem);
+	mutex_lock(&devices_lock);
 	list_add_tail(&dev->node, &devices);
+	mutex_unlock(&devices_lock);
 	if (id < MAX_DRIVERS && providers[id]) {
 		attach(dev, providers[id]);
 	} else if (id < MAX_DRIVERS) {
 		set_bit(id, loading);
 		queue_work(rdmastat_wq, &load_work);
 	}
-	mutex_unlock(&registry_lock);
+	up_read(&registry_rwsem);
 }
 
 void rdmastat_provider_remove_device(struct rdmastat_device *dev)
 {
-	mutex_lock(&registry_lock);
+	down_read(&registry_rwsem);
 	if (dev->provider)
 		detach(dev);
+	mutex_lock(&devices_lock);
 	list_del(&dev->node);
-	mutex_unlock(&registry_lock);
+	mutex_unlock(&devices_lock);
+	up_read(&registry_rwsem);
 }
 
 static const char *check_family(const struct rdmastat_family *family)
@@ -207,7 +236,7 @@ int rdmastat_register_provider(const struct rdmastat_provider *provider)
 		return -EINVAL;
 	}
 
-	mutex_lock(&registry_lock);
+	down_write(&registry_rwsem);
 	if (providers[provider->driver_id]) {
 		err = -EEXIST;
 	} else {
@@ -216,7 +245,7 @@ int rdmastat_register_provider(const struct rdmastat_provider *provider)
 			if (dev->driver.driver_id == provider->driver_id)
 				attach(dev, provider);
 	}
-	mutex_unlock(&registry_lock);
+	up_write(&registry_rwsem);
 	return err;
 }
 EXPORT_SYMBOL_GPL(rdmastat_register_provider);
@@ -234,11 +263,14 @@ void rdmastat_unregister_provider(const struct rdmastat_provider *provider)
 {
 	struct rdmastat_device *dev;
 
-	mutex_lock(&registry_lock);
+	down_write(&registry_rwsem);
 	providers[provider->driver_id] = NULL;
-	list_for_each_entry(dev, &devices, node)
+	list_for_each_entry(dev, &devices, node) {
 		if (dev->provider == provider)
 			detach(dev);
-	mutex_unlock(&registry_lock);
+		else if (dev->driver.driver_id == provider->driver_id)
+			note_decline(dev, NULL, 0);
+	}
+	up_write(&registry_rwsem);
 }
 EXPORT_SYMBOL_GPL(rdmastat_unregister_provider);

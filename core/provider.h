@@ -6,6 +6,7 @@
 
 void rdmastat_provider_add_device(struct rdmastat_device *dev);
 void rdmastat_provider_remove_device(struct rdmastat_device *dev);
+bool rdmastat_providers_loading(void);
 bool rdmastat_provider_loading(enum rdma_driver_id id);
 
 #endif

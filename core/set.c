@@ -68,13 +68,15 @@ struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_device *dev,
 	return set && set->counter == counter ? set : NULL;
 }
 
+unsigned int rdmastat_sets_max(const struct rdmastat_device *dev)
+{
+	return dev->provider && dev->provider->sets ? dev->attachment.max_sets : DEFAULT_MAX_SETS;
+}
+
 static bool has_room(const struct rdmastat_set_key *key)
 {
 	const struct rdmastat_device *dev = key->port->dev;
-	u64 max = DEFAULT_MAX_SETS, used = dev->num_sets;
-
-	if (dev->provider && dev->provider->sets)
-		max = dev->attachment.max_sets;
+	u64 max = rdmastat_sets_max(dev), used = dev->num_sets;
 
 	/* Any user may be able to make namespaces. */
 	if (!key->manual && key->account != dev->host)
@@ -96,7 +98,7 @@ static struct rdmastat_set *set_alloc(const struct rdmastat_set_key *key,
 	if (!set->kernel && res->task)
 		set->owner = get_task_pid(res->task, PIDTYPE_PID);
 	mutex_init(&set->driver_lock);
-	rdmastat_source_init(&set->source, rdmastat_set_work);
+	rdmastat_source_init(&set->source, rdmastat_set_work, &key->port->set_effort);
 	return set;
 }
 
@@ -194,7 +196,7 @@ static struct rdmastat_set *get_existing(const struct rdmastat_set_key *key)
 
 /*
  * Get the set for @key, made for @qp if there is none. Called with
- * dev->provider_rwsem held, and without dev->lock.
+ * dev->binding_rwsem held, and without dev->lock.
  */
 struct rdmastat_set *rdmastat_set_obtain(const struct rdmastat_set_key *key,
 					 struct ib_qp *qp)
@@ -365,6 +367,7 @@ void rdmastat_set_release(struct rdmastat_set *set)
 	lockdep_assert_held(&dev->lock);
 
 	move_to_history(set);
+	rdmastat_source_reset(&set->source);
 	if (set->born && set->counter) {
 		/* Until ib_core forgets it, its sysfs readers must find it ours. */
 		mutex_unlock(&dev->lock);

@@ -111,6 +111,7 @@ struct rdmastat_set *rdmastat_set_from(struct rdmastat_device *dev, u32 id);
 struct rdmastat_set *rdmastat_set_find_listed(struct rdmastat_device *dev, u32 id);
 struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_device *dev,
 					     const struct rdma_counter *counter);
+unsigned int rdmastat_sets_max(const struct rdmastat_device *dev);
 void rdmastat_sets_abandon(struct rdmastat_device *dev,
 			   struct rdmastat_account *account);
 void rdmastat_sets_destroy(struct rdmastat_device *dev);

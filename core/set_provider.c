@@ -2,7 +2,7 @@
 /*
  * What becomes of sets when a provider comes or goes. Hardware sets stay, and
  * are read another way. Software sets exist only with their provider. Callers
- * hold dev->provider_rwsem for writing, and have paused the queue.
+ * hold both of the device's rwsems for writing, and have paused the queue.
  */
 #include "attach/hooks.h"
 #include "qp.h"
@@ -80,7 +80,7 @@ void rdmastat_sets_add_provider(struct rdmastat_device *dev)
 
 	mutex_lock(&dev->lock);
 	if (describe_sets(dev, ops)) {
-		dev_warn(&dev->ibdev->dev, "rdmastat: no memory for the provider's sets\n");
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 		rdmastat_for_each_port(port, dev)
 			forget_description(port);
 	} else {

@@ -34,37 +34,60 @@ static int query(struct rdmastat_set *set)
 	return query_provider(set);
 }
 
+/* Its last query has ended. */
+static void retire(struct rdmastat_set *set, int err)
+{
+	struct rdmastat_device *dev = rdmastat_set_dev(set);
+
+	if (err && set->source.failures < LAST_QUERY_TRIES)
+		return;
+	if (set->counter && !rdmastat_counter_only_ours(set->counter))
+		return;
+
+	if (err)
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_COUNTS_LOST);
+	rdmastat_set_release(set);
+}
+
 void rdmastat_set_work(struct work_struct *work)
 {
 	struct rdmastat_set *set = container_of(work, struct rdmastat_set, source.work);
 	struct rdmastat_device *dev = rdmastat_set_dev(set);
 	ktime_t began;
-	bool last, born;
-	int err = 0;
+	bool last;
+	int err;
 
 	mutex_lock(&dev->lock);
 	last = !set->users;
-	born = set->born;
+	if (!set->born) {
+		/* Its first bind has failed, or it would not have been queued. */
+		rdmastat_set_release(set);
+		goto out;
+	}
 	mutex_unlock(&dev->lock);
 
 	/* The packet path may still be adding to a software set. */
 	if (last && !set->counter)
 		cond_synchronize_rcu(set->unused_since);
 
-	began = rdmastat_source_begin(dev);
-	if (born)
-		err = query(set);
+	began = rdmastat_source_begin(dev, &set->source);
+	err = query(set);
 
 	mutex_lock(&dev->lock);
+	/* Releasing it talks to firmware too. */
+	rdmastat_queue_hold(dev);
 	rdmastat_source_end(dev, &set->source, "set", began, err);
-	if (!err)
+	if (!err) {
 		set->unread = false;
+		set->key.account->shares[set->key.port->num].has_been_read = true;
+	}
 
-	if (!set->users && !last)
+	if (!set->users && last)
+		retire(set, err);
+	else if (!set->users)
 		rdmastat_source_kick(dev, &set->source);
-	else if (!set->users && (!err || set->source.failures >= LAST_QUERY_TRIES) &&
-		 (!set->counter || rdmastat_counter_only_ours(set->counter)))
-		rdmastat_set_release(set);
+out:
+	rdmastat_queue_release(dev);
 	mutex_unlock(&dev->lock);
 }
 

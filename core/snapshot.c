@@ -6,10 +6,13 @@
 #include "snapshot.h"
 #include "stats.h"
 
-/* What a reader of @port needs, who came at @asked. */
-struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port, ktime_t asked)
+/* What @reader needs of @port. */
+struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port,
+						struct rdmastat_reader reader)
 {
 	unsigned long lifespan = READ_ONCE(*rdmastat_port_lifespan(port));
+	ktime_t asked = reader.asked;
+	ktime_t since = min_t(ktime_t, asked - jiffies_to_nsecs(lifespan), reader.good_since);
 
 	lockdep_assert_held(&port->dev->provider_rwsem);
 	lockdep_assert_held(&port->dev->lock);
@@ -20,7 +23,7 @@ struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port, ktim
 	}
 	return (struct rdmastat_demand){
 		.asked = asked,
-		.since = max_t(ktime_t, asked - jiffies_to_nsecs(lifespan), port->changed),
+		.since = max(since, port->changed),
 	};
 }
 
@@ -37,30 +40,25 @@ static bool partitioned(const struct rdmastat_port *port, unsigned int index)
 static void demand_counters(struct rdmastat_port *port, unsigned int first,
 			    unsigned int end, struct rdmastat_demand *demand)
 {
+	unsigned long sources = rdmastat_port_sources_of(port, first, end);
 	struct rdmastat_set *set;
 	bool need_sets = false;
-	unsigned int i, s;
+	unsigned int i;
 
-	for (i = first; i < end; i++) {
-		if (!rdmastat_port_enabled(port, i))
-			continue;
+	for_each_set_bit(i, &sources, port->num_sources)
+		rdmastat_source_demand(port->dev, &port->sources[i].source, demand);
 
-		need_sets |= partitioned(port, i);
-		for (s = 0; s < port->num_sources; s++)
-			if (port->sources[s].family == port->layout->slots[i].family)
-				rdmastat_source_demand(port->dev,
-						       &port->sources[s].source,
-						       demand);
-	}
+	for (i = first; !need_sets && i < end; i++)
+		need_sets = rdmastat_port_enabled(port, i) && partitioned(port, i);
 	if (need_sets)
 		list_for_each_entry(set, &port->sets, port_node)
 			rdmastat_set_demand(set, demand);
 }
 
 static void refresh_counters(struct rdmastat_port *port, unsigned int first,
-			     unsigned int end)
+			     unsigned int end, struct rdmastat_reader reader)
 {
-	struct rdmastat_demand demand = rdmastat_snapshot_demand(port, ktime_get());
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(port, reader);
 
 	do {
 		demand_counters(port, first, end, &demand);
@@ -97,7 +95,7 @@ u64 rdmastat_snapshot_counter(struct rdmastat_port *port, unsigned int index)
 	u64 sum;
 
 	mutex_lock(&port->dev->lock);
-	refresh_counters(port, index, index + 1);
+	refresh_counters(port, index, index + 1, rdmastat_reader_now());
 	sum_port(port, index, &sum);
 	mutex_unlock(&port->dev->lock);
 	return sum;
@@ -109,7 +107,7 @@ int rdmastat_snapshot_counters(struct rdmastat_port *port, struct rdma_hw_stats 
 	int i, filled = 0;
 
 	mutex_lock(&port->dev->lock);
-	refresh_counters(port, 0, stats->num_counters);
+	refresh_counters(port, 0, stats->num_counters, rdmastat_reader_now());
 	for (i = 0; i < stats->num_counters; i++)
 		if (sum_port(port, i, &stats->value[i]) && rdmastat_port_enabled(port, i))
 			filled = i + 1;
@@ -117,8 +115,8 @@ int rdmastat_snapshot_counters(struct rdmastat_port *port, struct rdma_hw_stats 
 	return filled;
 }
 
-/* A port's totals. In a snapshot, all that has no value to show is disabled. */
-struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port)
+static struct rdma_hw_stats *snapshot_whole(struct rdmastat_port *port,
+					    struct rdmastat_reader reader)
 {
 	const struct rdmastat_layout *layout = port->layout;
 	struct rdma_hw_stats *stats;
@@ -128,22 +126,32 @@ struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port)
 	if (!stats)
 		return NULL;
 
-	mutex_lock(&port->dev->lock);
-	refresh_counters(port, 0, layout->num);
+	refresh_counters(port, 0, layout->num, reader);
 	for (i = 0; i < layout->num; i++) {
 		if (rdmastat_port_enabled(port, i) && sum_port(port, i, &stats->value[i]))
 			stats->value[i] += rdmastat_books_history(port, i);
 		else
 			__set_bit(i, stats->is_disabled);
 	}
-	mutex_unlock(&port->dev->lock);
 	return stats;
+}
+
+/* A port's totals as @net may see them. All that has no value to show is disabled. */
+struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port, const struct net *net,
+					     struct rdmastat_reader reader)
+{
+	if (rdmastat_sees_everything(port->dev, net))
+		return snapshot_whole(port, reader);
+
+	rdmastat_snapshot_refresh_visible(port, net, reader);
+	return rdmastat_snapshot_account(port, rdmastat_account_find(port->dev, net));
 }
 
 /* The caller has a reference on @set. */
 void rdmastat_snapshot_refresh_set(struct rdmastat_set *set)
 {
-	struct rdmastat_demand demand = rdmastat_snapshot_demand(set->key.port, ktime_get());
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(set->key.port,
+								 rdmastat_reader_now());
 
 	do {
 		rdmastat_set_demand(set, &demand);
@@ -164,15 +172,23 @@ static void demand_visible(struct rdmastat_port *port, const struct net *net,
 			rdmastat_set_demand(set, demand);
 }
 
-/* Refresh the sets that @net may see, for a reader who came at @asked. */
+/* Refresh the sets that @net may see. */
 void rdmastat_snapshot_refresh_visible(struct rdmastat_port *port,
-				       const struct net *net, ktime_t asked)
+				       const struct net *net, struct rdmastat_reader reader)
 {
-	struct rdmastat_demand demand = rdmastat_snapshot_demand(port, asked);
+	struct rdmastat_demand demand = rdmastat_snapshot_demand(port, reader);
 
 	do {
 		demand_visible(port, net, &demand);
 	} while (rdmastat_queue_wait(port->dev, &demand));
+}
+
+/* A new set is known to be zero, but only until we ask and get no answer. */
+static bool never_answered(const struct rdmastat_set *set)
+{
+	const struct rdmastat_source *source = &set->source;
+
+	return source->succeeded == KTIME_MIN && (source->busy || source->failures);
 }
 
 /* A set's totals, as last refreshed. As in ib_core, port-wide counters are 0. */
@@ -183,7 +199,7 @@ struct rdma_hw_stats *rdmastat_snapshot_set(const struct rdmastat_set *set)
 	unsigned int i;
 
 	for (i = 0; stats && i < layout->num; i++)
-		if (test_bit(i, set->tally.stats->is_disabled) ||
+		if (test_bit(i, set->tally.stats->is_disabled) || never_answered(set) ||
 		    !add_set(set, i, &stats->value[i]))
 			__set_bit(i, stats->is_disabled);
 	return stats;
@@ -195,17 +211,20 @@ static bool sum_share(const struct rdmastat_port *port,
 		      u64 *sum)
 {
 	const struct rdmastat_set *set;
-	bool known = true;
+	bool known = true, partial;
 
 	if (!share)
 		return !port->dev->blind;
 
 	*sum = share->history ? share->history[index] : 0;
-	list_for_each_entry(set, &share->sets, share_node)
+	partial = share->missed_binds || port->dev->blind;
+	list_for_each_entry(set, &share->sets, share_node) {
 		known &= add_set(set, index, sum);
+		partial |= never_answered(set) && !share->has_been_read;
+	}
 
-	/* After a miss the total is a lower bound, and a zero says nothing. */
-	if (!*sum && (share->missed_binds || port->dev->blind))
+	/* The total is then a lower bound, and a zero says nothing. */
+	if (!*sum && partial)
 		return false;
 	return known && !share->uncounted_qps;
 }

@@ -4,15 +4,32 @@
 
 #include "set.h"
 
+/**
+ * struct rdmastat_reader - one read
+ * @asked: When it began.
+ * @good_since: Values from then on will do, even past their lifespan.
+ */
+struct rdmastat_reader {
+	ktime_t asked;
+	ktime_t good_since;
+};
+
+static inline struct rdmastat_reader rdmastat_reader_now(void)
+{
+	return (struct rdmastat_reader){ ktime_get(), KTIME_MAX };
+}
+
 u64 rdmastat_snapshot_counter(struct rdmastat_port *port, unsigned int index);
 int rdmastat_snapshot_counters(struct rdmastat_port *port, struct rdma_hw_stats *stats);
-struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port);
 
 /* These are called with dev->lock held. Refreshing drops it meanwhile. */
-struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port, ktime_t asked);
+struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port,
+						struct rdmastat_reader reader);
+struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port, const struct net *net,
+					     struct rdmastat_reader reader);
 void rdmastat_snapshot_refresh_set(struct rdmastat_set *set);
 void rdmastat_snapshot_refresh_visible(struct rdmastat_port *port,
-				       const struct net *net, ktime_t asked);
+				       const struct net *net, struct rdmastat_reader reader);
 struct rdma_hw_stats *rdmastat_snapshot_set(const struct rdmastat_set *set);
 struct rdma_hw_stats *
 rdmastat_snapshot_account(struct rdmastat_port *port,

@@ -4,6 +4,7 @@
  * share one query, and none of them waits long for firmware that is silent.
  */
 #include <linux/delay.h>
+#include <uapi/rdmastat.h>
 
 #include "device.h"
 
@@ -22,12 +23,17 @@
 #define MIN_BACKOFF_MS		100U
 #define MAX_BACKOFF_MS		10000U
 
+/* "rdmastat status" has the rest. */
+#define COMPLAINTS_AN_HOUR	4
+
 int rdmastat_queue_init(struct rdmastat_device *dev)
 {
 	struct rdmastat_queue *queue = &dev->queue;
 
 	init_waitqueue_head(&queue->done);
 	mutex_init(&queue->pace_lock);
+	ratelimit_state_init(&queue->complaints, 3600 * HZ, COMPLAINTS_AN_HOUR);
+	ratelimit_set_flags(&queue->complaints, RATELIMIT_MSG_ON_RELEASE);
 	queue->paused = true;
 	queue->wq = alloc_workqueue("rdmastat/%u", WQ_UNBOUND, QUERIES_IN_FLIGHT,
 				    dev->ibdev->index);
@@ -49,6 +55,22 @@ void rdmastat_queue_pause(struct rdmastat_device *dev)
 	flush_workqueue(dev->queue.wq);
 }
 
+/* The same, unless firmware is slow. Either way no further query starts. */
+bool rdmastat_queue_try_pause(struct rdmastat_device *dev)
+{
+	struct rdmastat_queue *queue = &dev->queue;
+
+	mutex_lock(&dev->lock);
+	queue->paused = true;
+	mutex_unlock(&dev->lock);
+	if (!wait_event_timeout(queue->done, !READ_ONCE(queue->busy),
+				msecs_to_jiffies(MIN_WAIT_MS)))
+		return false;
+
+	flush_workqueue(queue->wq);
+	return true;
+}
+
 void rdmastat_queue_resume(struct rdmastat_device *dev)
 {
 	mutex_lock(&dev->lock);
@@ -56,16 +78,46 @@ void rdmastat_queue_resume(struct rdmastat_device *dev)
 	mutex_unlock(&dev->lock);
 }
 
+/* Count a work item that may wait for firmware. */
+void rdmastat_queue_hold(struct rdmastat_device *dev)
+{
+	struct rdmastat_queue *queue = &dev->queue;
+
+	lockdep_assert_held(&dev->lock);
+
+	if (!queue->busy)
+		queue->quiet_since = ktime_get();
+	WRITE_ONCE(queue->busy, queue->busy + 1);
+}
+
+void rdmastat_queue_release(struct rdmastat_device *dev)
+{
+	struct rdmastat_queue *queue = &dev->queue;
+
+	lockdep_assert_held(&dev->lock);
+
+	WRITE_ONCE(queue->busy, queue->busy - 1);
+	if (queue->busy && queue->completed < queue->wake_at)
+		return;
+
+	queue->wake_at = U64_MAX;
+	WRITE_ONCE(queue->wakeups, queue->wakeups + 1);
+	wake_up_all(&queue->done);
+}
+
 /*
- * Wait, with dev->lock dropped, for some query to end. Returns true if the
- * caller should go through its sources again, which may have come and gone.
+ * Wait, with dev->lock dropped, for as many queries to end as @demand needs.
+ * Returns true if the caller should go through its sources again, which may have
+ * come and gone.
  */
 bool rdmastat_queue_wait(struct rdmastat_device *dev,
 			 struct rdmastat_demand *demand)
 {
 	ktime_t limit = ktime_add_ms(demand->asked, MAX_WAIT_MS);
 	struct rdmastat_queue *queue = &dev->queue;
-	unsigned long seen = queue->completed;
+	unsigned long wakeups = queue->wakeups;
+	unsigned int pending = demand->pending;
+	u64 completed = queue->completed;
 	ktime_t now = ktime_get();
 	long left;
 
@@ -73,28 +125,41 @@ bool rdmastat_queue_wait(struct rdmastat_device *dev,
 
 	limit = min(limit, demand->wait_until);
 	demand->wait_until = 0;
+	demand->pending = 0;
 	if (limit <= now)
 		return false;
 
+	queue->wake_at = min(queue->wake_at, completed + pending);
 	mutex_unlock(&dev->lock);
 	left = wait_event_killable_timeout(queue->done,
-					   READ_ONCE(queue->completed) != seen,
+					   READ_ONCE(queue->wakeups) != wakeups,
 					   nsecs_to_jiffies(limit - now) + 1);
 	mutex_lock(&dev->lock);
-	return left > 0;
+	return left > 0 || (!left && queue->completed != completed);
 }
 
-/* Make an idle source stale, and forget its failures. */
+static void forget_failures(struct rdmastat_source *source)
+{
+	if (source->failures)
+		source->effort->failing--;
+	source->failures = 0;
+	source->retry_at = 0;
+}
+
+/* Make an idle source stale, and forget its past. Do so before freeing one, too. */
 void rdmastat_source_reset(struct rdmastat_source *source)
 {
 	source->sampled = KTIME_MIN;
-	source->retry_at = 0;
-	source->failures = 0;
+	source->succeeded = KTIME_MIN;
+	forget_failures(source);
 }
 
-void rdmastat_source_init(struct rdmastat_source *source, work_func_t func)
+/* @source must be zeroed. */
+void rdmastat_source_init(struct rdmastat_source *source, work_func_t func,
+			  struct rdmastat_effort *effort)
 {
 	INIT_WORK(&source->work, func);
+	source->effort = effort;
 	rdmastat_source_reset(source);
 }
 
@@ -114,14 +179,14 @@ bool rdmastat_source_kick(struct rdmastat_device *dev,
 	if (queue->paused || now < source->retry_at)
 		return false;
 
-	if (!queue->busy++)
-		queue->quiet_since = now;
+	rdmastat_queue_hold(dev);
 	source->busy = true;
 	source->requested = now;
 	queue_work(queue->wq, &source->work);
 	return true;
 }
 
+/* Call this once for each source, and then rdmastat_queue_wait(). */
 void rdmastat_source_demand(struct rdmastat_device *dev,
 			    struct rdmastat_source *source,
 			    struct rdmastat_demand *demand)
@@ -135,27 +200,24 @@ void rdmastat_source_demand(struct rdmastat_device *dev,
 		      ktime_add_ms(source->requested, MIN_WAIT_MS),
 		      ktime_add_ms(source->requested, MAX_WAIT_MS));
 	demand->wait_until = max(demand->wait_until, until);
-}
-
-static unsigned int min_interval_ms(const struct rdmastat_device *dev)
-{
-	return dev->provider ? dev->provider->min_interval_ms : 0;
+	demand->pending += until > demand->asked;
 }
 
 /*
  * A minimum interval delays the query. Answering from the last one instead
  * would show values older than the lifespan.
  */
-ktime_t rdmastat_source_begin(struct rdmastat_device *dev)
+ktime_t rdmastat_source_begin(struct rdmastat_device *dev, struct rdmastat_source *source)
 {
 	s64 early_us;
 
-	if (min_interval_ms(dev)) {
+	if (dev->queue.min_interval_ms) {
 		mutex_lock(&dev->queue.pace_lock);
 		early_us = ktime_us_delta(dev->queue.next_query, ktime_get());
 		if (early_us > 0)
 			usleep_range(early_us, early_us + USEC_PER_MSEC);
 	}
+	atomic64_inc(&source->effort->sent);
 	return ktime_get();
 }
 
@@ -165,10 +227,13 @@ static void note_failure(struct rdmastat_device *dev,
 {
 	unsigned int backoff = MIN_BACKOFF_MS << min(source->failures, 8U);
 
-	if (!source->failures++)
-		dev_warn_ratelimited(&dev->ibdev->dev,
-				     "rdmastat: cannot read %s counters (%pe), showing the last values\n",
-				     name, ERR_PTR(err));
+	if (!source->failures++ && !source->effort->failing++ &&
+	    __ratelimit(&dev->queue.complaints))
+		dev_warn(&dev->ibdev->dev,
+			 "rdmastat: cannot read %s counters (%pe), see \"rdmastat status\"\n",
+			 name, ERR_PTR(err));
+	source->effort->failed++;
+	source->error = err;
 	source->retry_at = ktime_add_ms(ktime_get(), min(backoff, MAX_BACKOFF_MS));
 }
 
@@ -181,20 +246,35 @@ void rdmastat_source_end(struct rdmastat_device *dev,
 
 	lockdep_assert_held(&dev->lock);
 
-	if (err)
+	if (err) {
 		note_failure(dev, source, name, err);
-	else
-		source->failures = 0;
+	} else {
+		forget_failures(source);
+		source->succeeded = began;
+	}
 	source->sampled = began;
 	source->busy = false;
 
-	queue->busy--;
+	queue->completed++;
 	queue->quiet_since = ktime_get();
-	if (min_interval_ms(dev)) {
-		queue->next_query = ktime_add_ms(queue->quiet_since,
-						 min_interval_ms(dev));
+	if (queue->min_interval_ms) {
+		queue->next_query = ktime_add_ms(queue->quiet_since, queue->min_interval_ms);
 		mutex_unlock(&queue->pace_lock);
 	}
-	WRITE_ONCE(queue->completed, queue->completed + 1);
-	wake_up_all(&queue->done);
+	rdmastat_queue_release(dev);
+}
+
+/* Take @source into @health. Called with dev->lock held. */
+void rdmastat_source_assess(const struct rdmastat_source *source,
+			    struct rdmastat_health *health)
+{
+	u32 state = source->failures ? RDMASTAT_STATE_FAILING : RDMASTAT_STATE_OK;
+
+	if (source->busy && ktime_ms_delta(ktime_get(), source->requested) >= SILENCE_MS)
+		state = RDMASTAT_STATE_SILENT;
+	if (source->failures)
+		health->error = source->error;
+	if (state != RDMASTAT_STATE_OK || source->succeeded != KTIME_MIN)
+		health->oldest = min(health->oldest, source->succeeded);
+	health->state = max(health->state, state);
 }

@@ -142,6 +142,7 @@ void rdmastat_sysfs_add(struct rdmastat_port *port)
 		dev_warn(&port->dev->ibdev->dev,
 			 "rdmastat: cannot make hw_counters for port %u (%pe)\n",
 			 port->num, ERR_PTR(err));
+		rdmastat_device_fault(port->dev, RDMASTAT_FAULT_NO_MEMORY);
 		kfree(sysfs);
 		return;
 	}

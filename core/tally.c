@@ -34,7 +34,8 @@ void rdmastat_tally_seed(struct rdmastat_tally *tally,
 	int i;
 
 	for (i = 0; i < min(from->num_counters, tally->stats->num_counters); i++) {
-		tally->stats->value[i] = from->value[i];
+		if (!test_bit(i, tally->known))
+			tally->stats->value[i] = from->value[i];
 		__assign_bit(i, tally->stats->is_disabled,
 			     test_bit(i, from->is_disabled));
 	}
@@ -51,14 +52,11 @@ void rdmastat_tally_store(struct rdmastat_tally *tally,
 			  const struct rdmastat_layout *layout,
 			  unsigned int index, u64 raw)
 {
-	const struct rdmastat_counter *counter = layout->slots[index].counter;
 	u64 last = tally->stats->value[index];
+	u8 width = layout->slots[index].width;
 
-	/* A counter that no provider describes may be a gauge. */
-	if (raw < last && test_bit(index, tally->known) && counter &&
-	    !(counter->flags & RDMASTAT_GAUGE))
-		tally->carry[index] += counter->width < 64 ?
-				       BIT_ULL(counter->width) : last;
+	if (raw < last && width && test_bit(index, tally->known))
+		tally->carry[index] += width < 64 ? BIT_ULL(width) : last;
 
 	tally->stats->value[index] = raw;
 	__set_bit(index, tally->known);

@@ -20,7 +20,7 @@ static bool moves_to(const struct ib_qp_attr *attr, int mask, enum ib_qp_state s
 
 static bool may_bind(const struct rdmastat_device *dev)
 {
-	lockdep_assert_held(&dev->provider_rwsem);
+	lockdep_assert_held(&dev->binding_rwsem);
 
 	return rdmastat_device_live(dev) && dev->sets_kind != RDMASTAT_SETS_NONE;
 }
@@ -39,6 +39,7 @@ static struct rdmastat_qp *track(struct rdmastat_device *dev, struct ib_qp *ibqp
 		mutex_lock(&dev->lock);
 		dev->blind = true;
 		mutex_unlock(&dev->lock);
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 	}
 	return qp;
 }
@@ -157,13 +158,13 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_device *dev,
 	/* ib_core may have seen its auto mode on, just before we took that. */
 	adopt(dev, qp);
 
-	down_read(&dev->provider_rwsem);
+	down_read(&dev->binding_rwsem);
 	mutex_lock(&qp->lock);
 	if (is_user_qp(ibqp) && moves_to(attr, mask, IB_QPS_INIT) && (mask & IB_QP_PORT))
 		place(dev, qp, attr->port_num);
 	qp->modifying++;
 	mutex_unlock(&qp->lock);
-	up_read(&dev->provider_rwsem);
+	up_read(&dev->binding_rwsem);
 	return qp;
 }
 
@@ -173,7 +174,7 @@ void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
 	bool reset = !err && moves_to(attr, mask, IB_QPS_RESET);
 	bool rts = !err && moves_to(attr, mask, IB_QPS_RTS);
 
-	down_read(&dev->provider_rwsem);
+	down_read(&dev->binding_rwsem);
 	mutex_lock(&qp->lock);
 	qp->in_reset = !--qp->modifying && reset;
 
@@ -187,7 +188,7 @@ void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
 		take_in(dev, qp, !err && (mask & IB_QP_PORT) ? attr->port_num : qp->ibqp->port,
 			rts && !qp->modifying);
 	mutex_unlock(&qp->lock);
-	up_read(&dev->provider_rwsem);
+	up_read(&dev->binding_rwsem);
 }
 
 /*
@@ -210,9 +211,8 @@ bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp)
 	if (!set)
 		return false;
 
-	/* Sysfs readers wait for counter->lock, so avoid the firmware if we can. */
 	if (needs_unbind)
-		rdmastat_counter_unbind(set, ibqp);
+		rdmastat_counter_unbind_dying(set, ibqp);
 	ibqp->counter = NULL;
 	return true;
 }
@@ -251,14 +251,14 @@ static void take_in_running(struct rdmastat_device *dev, struct ib_qp *ibqp)
 {
 	struct rdmastat_qp *qp;
 
-	down_read(&dev->provider_rwsem);
+	down_read(&dev->binding_rwsem);
 	qp = may_bind(dev) && is_user_qp(ibqp) ? track(dev, ibqp) : NULL;
 	if (qp) {
 		mutex_lock(&qp->lock);
 		take_in(dev, qp, ibqp->port, false);
 		mutex_unlock(&qp->lock);
 	}
-	up_read(&dev->provider_rwsem);
+	up_read(&dev->binding_rwsem);
 }
 
 /* Give the running jobs of other namespaces their sets. */

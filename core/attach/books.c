@@ -18,14 +18,17 @@ struct rdma_port_counter *rdmastat_books_port_counter(const struct rdmastat_port
 	return &port->dev->ibdev->port_data[port->num].port_counter;
 }
 
-bool rdmastat_books_allow_binding(const struct rdmastat_device *dev)
+bool rdmastat_books_allow_binding(struct rdmastat_device *dev)
 {
-	if (!rdmastat_table_installed())
+	if (!rdmastat_table_installed()) {
+		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_TABLE);
 		return false;
+	}
 	if (COMPAT_RESTRACK_PINS_QP && rdmastat_restrack_usable(dev->ibdev))
 		return true;
 
 	pr_warn_once("rdmastat: this kernel's QPs cannot be held safely, so binding stays with ib_core\n");
+	rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_BINDING);
 	return false;
 }
 
@@ -176,18 +179,22 @@ static u64 off_the_books(const struct rdmastat_port *port, unsigned int index)
 	return sum;
 }
 
-/* If its next query of a set fails, ib_core makes do with these. */
+static void copy_raw(struct rdma_hw_stats *stats, const struct rdmastat_tally *from)
+{
+	int i;
+
+	for (i = 0; stats && i < min(stats->num_counters, from->stats->num_counters); i++)
+		stats->value[i] = from->stats->value[i];
+}
+
+/* If the next query fails, ib_core and our next load make do with these. */
 static void leave_last_values(const struct rdmastat_port *port)
 {
 	const struct rdmastat_set *set;
-	struct rdma_hw_stats *stats;
-	int i;
 
-	list_for_each_entry(set, &port->sets, port_node) {
-		stats = set->counter->stats;
-		for (i = 0; i < min(stats->num_counters, set->tally.stats->num_counters); i++)
-			stats->value[i] = set->tally.stats->value[i];
-	}
+	copy_raw(port->books.stats, &port->tally);
+	list_for_each_entry(set, &port->sets, port_node)
+		copy_raw(set->counter->stats, &set->tally);
 }
 
 /* The queue must be paused, and the software sets gone. */
@@ -198,8 +205,10 @@ void rdmastat_books_give_back(struct rdmastat_port *port)
 
 	rdmastat_books_lock(port);
 	mutex_lock(&port->dev->lock);
-	for (i = 0; port->num && history && i < port->layout->num_driver; i++)
+	for (i = 0; port->num && history && i < port->layout->num_driver; i++) {
 		history->value[i] += off_the_books(port, i);
+		port->tally.carry[i] = 0;
+	}
 	leave_last_values(port);
 	set_taken(port, false);
 	mutex_unlock(&port->dev->lock);

@@ -19,7 +19,7 @@ struct rdmastat_books {
 	bool taken;
 };
 
-bool rdmastat_books_allow_binding(const struct rdmastat_device *dev);
+bool rdmastat_books_allow_binding(struct rdmastat_device *dev);
 bool rdmastat_books_have_sets(const struct rdmastat_device *dev);
 
 int rdmastat_books_find(struct rdmastat_port *port);

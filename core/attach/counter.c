@@ -59,17 +59,21 @@ struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
 }
 
 /*
- * Whether the driver's sets have the port's counters. If they have others, as
- * ionic's do, they are sums over the QPs of the moment and not running totals.
+ * Whether the driver's sets have the port's counters, or -ENOMEM. If they have
+ * others, as ionic's do, they are sums over the QPs of the moment and not running
+ * totals.
  */
-bool rdmastat_counter_partitions(struct rdmastat_port *port)
+int rdmastat_counter_partitions(struct rdmastat_port *port)
 {
 	struct rdmastat_set_key key = { .port = port };
 	struct rdma_counter *counter = rdmastat_counter_alloc(&key, NULL);
-	bool same = counter && counter->stats->descs == port->books.stats->descs;
+	bool same;
 
-	if (counter)
-		rdmastat_counter_free(counter);
+	if (!counter)
+		return -ENOMEM;
+
+	same = counter->stats->descs == port->books.stats->descs;
+	rdmastat_counter_free(counter);
 	if (!same)
 		dev_info(&port->dev->ibdev->dev, "rdmastat: the driver's sets are not parts of the port, so binding stays with ib_core\n");
 	return same;
@@ -175,6 +179,24 @@ int rdmastat_counter_unbind(struct rdmastat_set *set, struct ib_qp *qp)
 	err = compat_unbind_qp(&port->dev->driver, qp, port->num);
 	mutex_unlock(&set->driver_lock);
 	return err;
+}
+
+/*
+ * ib_core is destroying @qp, and holds counter->lock against its own queries of
+ * the set. While the device is live our hook answers those, so let them pass:
+ * sysfs readers would otherwise wait for firmware with us.
+ */
+void rdmastat_counter_unbind_dying(struct rdmastat_set *set, struct ib_qp *qp)
+{
+	bool live = rdmastat_device_live(rdmastat_set_dev(set));
+
+	lockdep_assert_held(&set->counter->lock);
+
+	if (live)
+		mutex_unlock(&set->counter->lock);
+	rdmastat_counter_unbind(set, qp);
+	if (live)
+		mutex_lock(&set->counter->lock);
 }
 
 /* Whether the driver must be told before a QP moves on from @set, or dies. */

@@ -4,7 +4,7 @@
 
 #include "../set.h"
 
-bool rdmastat_counter_partitions(struct rdmastat_port *port);
+int rdmastat_counter_partitions(struct rdmastat_port *port);
 struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
 					    struct ib_qp *qp);
 void rdmastat_counter_describe(const struct rdma_counter *counter,
@@ -21,6 +21,7 @@ bool rdmastat_counter_only_ours(const struct rdma_counter *counter);
 
 int rdmastat_counter_bind(struct rdmastat_set *set, struct ib_qp *qp);
 int rdmastat_counter_unbind(struct rdmastat_set *set, struct ib_qp *qp);
+void rdmastat_counter_unbind_dying(struct rdmastat_set *set, struct ib_qp *qp);
 bool rdmastat_counter_needs_unbind(const struct rdmastat_set *set);
 
 #endif

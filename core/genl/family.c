@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Our generic netlink family, for what nldev has no command for. */
 #include "../index.h"
+#include "../stats.h"
 #include "dump.h"
 #include "genl.h"
 
@@ -13,7 +14,13 @@ static u8 command(const struct netlink_callback *cb)
 	return ((const struct genlmsghdr *)nlmsg_data(cb->nlh))->cmd;
 }
 
-/* Every record names its device and namespace. Called with dev->lock held. */
+static int put_account(struct sk_buff *msg, const struct rdmastat_account *account)
+{
+	return nla_put_u64_64bit(msg, RDMASTAT_A_NETNS_COOKIE, account->cookie, RDMASTAT_A_PAD) ?:
+	       account->gone ? 0 : nla_put_u32(msg, RDMASTAT_A_NETNS_INODE, account->inode);
+}
+
+/* A record names its device, and any namespace. Called with dev->lock held. */
 void *genl_start_record(struct genl_dump *dump, const struct rdmastat_account *account)
 {
 	const struct ib_device *ibdev = dump->dev->ibdev;
@@ -27,8 +34,7 @@ void *genl_start_record(struct genl_dump *dump, const struct rdmastat_account *a
 
 	if (nla_put_u32(msg, RDMASTAT_A_DEV_INDEX, ibdev->index) ||
 	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)) ||
-	    nla_put_u64_64bit(msg, RDMASTAT_A_NETNS_COOKIE, account->cookie, RDMASTAT_A_PAD) ||
-	    (!account->gone && nla_put_u32(msg, RDMASTAT_A_NETNS_INODE, account->inode))) {
+	    (account && put_account(msg, account))) {
 		genlmsg_cancel(msg, record);
 		return NULL;
 	}
@@ -55,11 +61,61 @@ int genl_put_counter(struct sk_buff *msg, const char *name, u64 value)
 	return 0;
 }
 
+/* Put a snapshot, and free it. NULL stands for lack of memory. */
+int genl_put_counters(struct sk_buff *msg, struct rdma_hw_stats *stats)
+{
+	unsigned int i;
+	int err = 0;
+
+	if (!stats)
+		return -ENOMEM;
+
+	rdmastat_for_each_enabled(i, stats)
+		err = err ?: genl_put_counter(msg, stats->descs[i].name, stats->value[i]);
+	rdmastat_stats_free(stats);
+	return err;
+}
+
 int genl_put_pid(struct sk_buff *msg, struct pid *pid)
 {
 	pid_t number = pid_vnr(pid);
 
 	return number ? nla_put_u32(msg, RDMASTAT_A_PID, number) : 0;
+}
+
+/* Go on through the ports from @first, with dev->lock held. */
+int genl_for_each_port(struct genl_dump *dump, u32 first,
+		       int (*dump_port)(struct genl_dump *dump, struct rdmastat_port *port))
+{
+	struct genl_cursor *cursor = dump->cursor;
+	struct rdmastat_device *dev = dump->dev;
+	int err = 0;
+
+	mutex_lock(&dev->lock);
+	for (cursor->port = cursor->port ?: first; cursor->port < dev->num_ports; cursor->port++) {
+		err = dump_port(dump, &dev->ports[cursor->port]);
+		if (err)
+			break;
+		cursor->id = 0;
+		cursor->refreshed = false;
+	}
+	mutex_unlock(&dev->lock);
+	return err;
+}
+
+/* The family's policy has checked it. */
+static const struct nlattr *request_attr(const struct genl_dump *dump, int type)
+{
+	return nlmsg_find_attr(dump->cb->nlh, GENL_HDRLEN, type);
+}
+
+static bool wanted(const struct genl_dump *dump)
+{
+	const struct nlattr *index = request_attr(dump, RDMASTAT_A_DEV_INDEX);
+	const struct ib_device *ibdev = dump->dev->ibdev;
+
+	return rdma_dev_access_netns(ibdev, dump->net) &&
+	       (!index || nla_get_u32(index) == ibdev->index);
 }
 
 static int dump_device(struct genl_dump *dump)
@@ -68,13 +124,20 @@ static int dump_device(struct genl_dump *dump)
 		[RDMASTAT_CMD_NETNS_GET] = genl_dump_namespaces,
 		[RDMASTAT_CMD_MR_GET] = genl_dump_mrs,
 		[RDMASTAT_CMD_FLOW_GET] = genl_dump_flows,
+		[RDMASTAT_CMD_PORT_GET] = genl_dump_ports,
+		[RDMASTAT_CMD_SET_GET] = genl_dump_sets,
+		[RDMASTAT_CMD_STATUS_GET] = genl_dump_status,
 	};
+	const struct nlattr *max_age = request_attr(dump, RDMASTAT_A_MAX_AGE);
 	struct rdmastat_device *dev = dump->dev;
 	int err;
 
-	if (!rdmastat_device_live(dev) || !rdma_dev_access_netns(dev->ibdev, dump->net))
+	if (!rdmastat_device_live(dev) || !wanted(dump))
 		return 0;
 
+	dump->reader.asked = ktime_get();
+	dump->reader.good_since = ktime_sub_ms(dump->cursor->began,
+					       max_age ? nla_get_u32(max_age) : 0);
 	down_read(&dev->provider_rwsem);
 	err = handlers[command(dump->cb)](dump);
 	up_read(&dev->provider_rwsem);
@@ -88,14 +151,14 @@ static int dump_devices(struct sk_buff *msg, struct netlink_callback *cb)
 	struct rdmastat_ref ref;
 	int err = 0;
 
-	if (nlmsg_attrlen(cb->nlh, GENL_HDRLEN)) {
-		NL_SET_ERR_MSG(cb->extack, "The command takes no attributes");
-		return -EINVAL;
+	if (!dump.cursor->began) {
+		dump.cursor->began = ktime_get();
+		rdmastat_index_settle_providers();
 	}
 
 	for (; !err && rdmastat_device_get_next(&ref, &index); index++) {
 		if (index != dump.cursor->dev_index)
-			*dump.cursor = (struct genl_cursor){ .dev_index = index };
+			*dump.cursor = (struct genl_cursor){ dump.cursor->began, index };
 		dump.dev = ref.dev;
 		err = dump_device(&dump);
 		rdmastat_device_put(&ref);
@@ -107,12 +170,22 @@ static const struct genl_small_ops ops[] = {
 	{ .cmd = RDMASTAT_CMD_NETNS_GET, .dumpit = dump_devices },
 	{ .cmd = RDMASTAT_CMD_MR_GET, .dumpit = dump_devices },
 	{ .cmd = RDMASTAT_CMD_FLOW_GET, .dumpit = dump_devices },
+	{ .cmd = RDMASTAT_CMD_PORT_GET, .dumpit = dump_devices },
+	{ .cmd = RDMASTAT_CMD_SET_GET, .dumpit = dump_devices },
+	{ .cmd = RDMASTAT_CMD_STATUS_GET, .dumpit = dump_devices },
+};
+
+static const struct nla_policy policy[RDMASTAT_A_MAX_AGE + 1] = {
+	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
+	[RDMASTAT_A_MAX_AGE] = { .type = NLA_U32 },
 };
 
 static struct genl_family family __ro_after_init = {
 	.name = RDMASTAT_GENL_NAME,
 	.version = RDMASTAT_GENL_VERSION,
 	.module = THIS_MODULE,
+	.maxattr = ARRAY_SIZE(policy) - 1,
+	.policy = policy,
 	.netnsok = true,
 	.parallel_ops = true,
 	.small_ops = ops,

@@ -64,7 +64,7 @@ int genl_dump_flows(struct genl_dump *dump)
 
 	mutex_lock(&dev->lock);
 	if (!cursor->refreshed)
-		rdmastat_flows_refresh(dev, dump->net);
+		rdmastat_flows_refresh(dev, dump->net, dump->reader);
 	cursor->refreshed = true;
 
 	xa_for_each_start(&dev->flows->counters, cursor->id, counter, cursor->id) {

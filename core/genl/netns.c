@@ -1,24 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* RDMASTAT_CMD_NETNS_GET */
-#include "../snapshot.h"
-#include "../stats.h"
 #include "dump.h"
-
-static int put_totals(struct sk_buff *msg, struct rdmastat_port *port,
-		      const struct rdmastat_account *account)
-{
-	struct rdma_hw_stats *stats = rdmastat_snapshot_account(port, account);
-	unsigned int i;
-	int err = 0;
-
-	if (!stats)
-		return -ENOMEM;
-
-	rdmastat_for_each_enabled(i, stats)
-		err = err ?: genl_put_counter(msg, stats->descs[i].name, stats->value[i]);
-	rdmastat_stats_free(stats);
-	return err;
-}
 
 static int put_share(struct sk_buff *msg, const struct rdmastat_share *share)
 {
@@ -46,7 +28,7 @@ static int put_namespace(struct genl_dump *dump, struct rdmastat_port *port,
 	return genl_end_record(dump, record,
 			       nla_put_u32(dump->msg, RDMASTAT_A_PORT, port->num) ?:
 			       put_share(dump->msg, &account->shares[port->num]) ?:
-			       put_totals(dump->msg, port, account));
+			       genl_put_counters(dump->msg, rdmastat_snapshot_account(port, account)));
 }
 
 static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
@@ -56,7 +38,7 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 	int err;
 
 	if (!cursor->refreshed)
-		rdmastat_snapshot_refresh_visible(port, dump->net, ktime_get());
+		rdmastat_snapshot_refresh_visible(port, dump->net, dump->reader);
 	cursor->refreshed = true;
 
 	xa_for_each_start(&dump->dev->accounts, cursor->id, account, cursor->id) {
@@ -66,23 +48,10 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 		if (err)
 			return err;
 	}
-	cursor->id = 0;
-	cursor->refreshed = false;
 	return 0;
 }
 
 int genl_dump_namespaces(struct genl_dump *dump)
 {
-	struct genl_cursor *cursor = dump->cursor;
-	struct rdmastat_device *dev = dump->dev;
-	int err = 0;
-
-	mutex_lock(&dev->lock);
-	for (cursor->port = cursor->port ?: 1; cursor->port < dev->num_ports; cursor->port++) {
-		err = dump_port(dump, &dev->ports[cursor->port]);
-		if (err)
-			break;
-	}
-	mutex_unlock(&dev->lock);
-	return err;
+	return genl_for_each_port(dump, 1, dump_port);
 }

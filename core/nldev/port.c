@@ -10,32 +10,20 @@ static bool left_to_ib_core(const struct nldev_request *req)
 	return !req->dev->owns_binding && req->port->books.stats;
 }
 
-static struct rdma_hw_stats *snapshot_namespace(struct nldev_request *req)
-{
-	struct rdmastat_device *dev = req->dev;
-	struct rdma_hw_stats *stats;
-
-	mutex_lock(&dev->lock);
-	rdmastat_snapshot_refresh_visible(req->port, req->net, ktime_get());
-	stats = rdmastat_snapshot_account(req->port, rdmastat_account_find(dev, req->net));
-	mutex_unlock(&dev->lock);
-	return stats;
-}
-
 int nldev_port_get(struct nldev_request *req)
 {
 	struct rdma_hw_stats *stats;
-	bool host;
 	int err;
 
 	if (!req->port)
 		return nldev_needs_port(req);
 
-	host = rdmastat_sees_everything(req->dev, req->net);
-	if (host && left_to_ib_core(req))
+	if (left_to_ib_core(req) && rdmastat_sees_everything(req->dev, req->net))
 		return nldev_forward(req);
 
-	stats = host ? rdmastat_snapshot_port(req->port) : snapshot_namespace(req);
+	mutex_lock(&req->dev->lock);
+	stats = rdmastat_snapshot_port(req->port, req->net, rdmastat_reader_now());
+	mutex_unlock(&req->dev->lock);
 	if (!stats)
 		return -ENOMEM;
 

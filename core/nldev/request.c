@@ -72,6 +72,7 @@ static int unknown_device(struct nldev_request *req)
 static int handle_on_device(struct nldev_request *req, nldev_handler handler)
 {
 	struct rdmastat_device *dev = req->dev;
+	struct rw_semaphore *rwsem = req->changes ? &dev->binding_rwsem : &dev->provider_rwsem;
 	int ret;
 
 	if (!rdma_dev_access_netns(dev->ibdev, req->net))
@@ -85,9 +86,9 @@ static int handle_on_device(struct nldev_request *req, nldev_handler handler)
 			return refuse(req->extack, -EINVAL, "No such port");
 	}
 
-	down_read(&dev->provider_rwsem);
+	down_read(rwsem);
 	ret = handler(req);
-	up_read(&dev->provider_rwsem);
+	up_read(rwsem);
 	return ret;
 }
 
@@ -119,8 +120,10 @@ static int answer(struct sk_buff *skb, struct nlmsghdr *nlh,
 		  nldev_handler handler)
 {
 	struct nldev_request req = { .skb = skb, .nlh = nlh, .extack = extack };
-	int err = handle(&req, validation, handler);
+	int err;
 
+	req.changes = handler == nldev_change || handler == nldev_unbind;
+	err = handle(&req, validation, handler);
 	if (req.forward) {
 		err = rdmastat_table_forward(skb, nlh, extack);
 		if (err && !extack->_msg)

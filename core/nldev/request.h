@@ -16,7 +16,8 @@
  * @cb: For a dump, its state.
  * @msg: The reply. For a dump it exists already.
  * @net: Who asks.
- * @dev: The device, with its provider_rwsem held.
+ * @changes: It is a STAT_SET or a STAT_DEL.
+ * @dev: The device, with its binding_rwsem held if so, and else its provider_rwsem.
  * @port: The port, if the request names one.
  * @attrs: The attributes that any handler looks at.
  * @opcnt: Whether it asks for optional counters in auto mode.
@@ -29,6 +30,7 @@ struct nldev_request {
 	struct netlink_callback *cb;
 	struct sk_buff *msg;
 	struct net *net;
+	bool changes;
 	struct rdmastat_device *dev;
 	struct rdmastat_port *port;
 	struct {

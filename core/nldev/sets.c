@@ -187,16 +187,17 @@ static int put_entries(struct nldev_request *req, struct sets_cursor *cursor)
 static int refresh_and_put_entries(struct nldev_request *req)
 {
 	struct sets_cursor *cursor = (void *)req->cb->ctx;
+	struct rdmastat_reader reader = rdmastat_reader_now();
 	struct rdmastat_device *dev = req->dev;
 	struct rdmastat_port *port;
 	int err;
 
 	mutex_lock(&dev->lock);
 	if (!cursor->asked) {
-		cursor->asked = ktime_get();
+		cursor->asked = reader.asked;
 		rdmastat_for_each_port(port, dev)
 			if (!req->port || port == req->port)
-				rdmastat_snapshot_refresh_visible(port, req->net, cursor->asked);
+				rdmastat_snapshot_refresh_visible(port, req->net, reader);
 	}
 	err = put_entries(req, cursor);
 	mutex_unlock(&dev->lock);

@@ -92,6 +92,35 @@ static int decode(const struct rdmastat_family *family, const void *reply, u64 *
 	return family->num_counters;
 }
 
+/*
+ * A command that times out keeps its slot until firmware answers after all. Were
+ * we to go on asking, the driver would in the end have none for QPs.
+ */
+static int check_slots(struct mlx5_stat_dev *dev)
+{
+	unsigned long free = READ_ONCE(compat_mlx5_cmd_vars(dev->mdev)->bitmask);
+	int slots = compat_mlx5_cmd_vars(dev->mdev)->max_reg_cmds;
+
+	return READ_ONCE(dev->timed_out) && hweight_long(free) <= slots * 3 / 4 ? -EBUSY : 0;
+}
+
+static int note_result(struct mlx5_stat_dev *dev, int err)
+{
+	unsigned long free = READ_ONCE(compat_mlx5_cmd_vars(dev->mdev)->bitmask);
+
+	if (err == -ETIMEDOUT)
+		WRITE_ONCE(dev->timed_out, true);
+	else if (hweight_long(free) >= compat_mlx5_cmd_vars(dev->mdev)->max_reg_cmds)
+		WRITE_ONCE(dev->timed_out, false);
+	return err;
+}
+
+static int command(struct mlx5_stat_dev *dev, void *in, int in_size, void *out, int out_size)
+{
+	return check_slots(dev) ?:
+	       note_result(dev, mlx5_cmd_do(dev->mdev, in, in_size, out, out_size));
+}
+
 int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values)
 {
 	u32 out[MLX5_ST_SZ_DW(query_q_counter_out)] = {};
@@ -100,7 +129,7 @@ int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values)
 
 	MLX5_SET(query_q_counter_in, in, opcode, MLX5_CMD_OP_QUERY_Q_COUNTER);
 	MLX5_SET(query_q_counter_in, in, counter_set_id, id);
-	return mlx5_cmd_do(dev->mdev, in, sizeof(in), out, sizeof(out)) ?:
+	return command(dev, in, sizeof(in), out, sizeof(out)) ?:
 	       decode(&mlx5_stat_q_family, out, values);
 }
 
@@ -112,15 +141,29 @@ static int query_default_set(void *priv, u32 port, u64 *values)
 }
 
 /* Only mlx5_core knows the members of a bond, whose counts are added up. */
-static int query_congestion(void *priv, u32 port, u64 *values)
+static int query_bond_congestion(struct mlx5_stat_dev *dev, u64 *values)
 {
 	size_t offsets[ARRAY_SIZE(congestion_counters)];
-	struct mlx5_stat_dev *dev = priv;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(offsets); i++)
 		offsets[i] = congestion_counters[i].offset;
-	return mlx5_lag_query_cong_counters(dev->mdev, values, i, offsets) ?: i;
+	return check_slots(dev) ?:
+	       note_result(dev, mlx5_lag_query_cong_counters(dev->mdev, values, i, offsets)) ?: i;
+}
+
+static int query_congestion(void *priv, u32 port, u64 *values)
+{
+	u64 out[MLX5_ST_SZ_QW(query_cong_statistics_out)] = {};
+	u32 in[MLX5_ST_SZ_DW(query_cong_statistics_in)] = {};
+	struct mlx5_stat_dev *dev = priv;
+
+	if (mlx5_lag_is_active(dev->mdev))
+		return query_bond_congestion(dev, values);
+
+	MLX5_SET(query_cong_statistics_in, in, opcode, MLX5_CMD_OP_QUERY_CONG_STATISTICS);
+	return command(dev, in, sizeof(in), out, sizeof(out)) ?:
+	       decode(&mlx5_stat_congestion_family, out, values);
 }
 
 static int query_ppcnt(void *priv, u32 port, u64 *values)
@@ -130,8 +173,9 @@ static int query_ppcnt(void *priv, u32 port, u64 *values)
 
 	MLX5_SET(ppcnt_reg, reg, local_port, 1);
 	MLX5_SET(ppcnt_reg, reg, grp, MLX5_ETHERNET_EXTENDED_COUNTERS_GROUP);
-	return mlx5_access_reg(dev->mdev, reg, sizeof(reg), reg, sizeof(reg),
-			       MLX5_REG_PPCNT, 0, 0, false) ?:
+	return check_slots(dev) ?:
+	       note_result(dev, mlx5_access_reg(dev->mdev, reg, sizeof(reg), reg, sizeof(reg),
+						MLX5_REG_PPCNT, 0, 0, false)) ?:
 	       decode(&mlx5_stat_ppcnt_family, reg, values);
 }
 
@@ -142,7 +186,7 @@ static int query_vport(void *priv, u32 port, u64 *values)
 	struct mlx5_stat_dev *dev = priv;
 
 	MLX5_SET(query_vport_counter_in, in, opcode, MLX5_CMD_OP_QUERY_VPORT_COUNTER);
-	return mlx5_cmd_do(dev->mdev, in, sizeof(in), out, sizeof(out)) ?:
+	return command(dev, in, sizeof(in), out, sizeof(out)) ?:
 	       decode(&mlx5_stat_vport_family, out, values);
 }
 

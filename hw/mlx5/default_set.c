@@ -3,8 +3,6 @@
  * mlx5_ib keeps the id of its default counter set to itself, but gives it to
  * every unbound QP at INIT. So make such a QP, and ask the firmware about it.
  */
-#include <linux/slab.h>
-
 #include "mlx5.h"
 
 static int query_qp_set(struct mlx5_core_dev *mdev, u32 qpn)

@@ -18,6 +18,7 @@ enum {
 struct mlx5_stat_dev {
 	struct mlx5_core_dev *mdev;
 	u8 default_set;
+	bool timed_out;
 };
 
 extern const struct rdmastat_family mlx5_stat_q_family;

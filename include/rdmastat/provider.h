@@ -188,12 +188,14 @@ struct rdmastat_attachment {
  *	its nth count spec, from 0, into the zeroed labels. Runs in the caller's
  *	process, whose memory may have changed since the driver checked it.
  * @min_interval_ms: If not zero, queries to a device are made one at a time and
- *	at least this far apart.
+ *	at least this far apart. Like @on_demand, this outlasts the provider.
  * @on_demand: Query only for a reader. Otherwise families with counters of
  *	fewer than 64 bits are also polled, so that no wrap is missed.
  * @attach: Fill in the zeroed attachment and return 0, or decline the device
  *	with a reason and a negative errno. A declined device is read through
- *	its driver. May sleep and use kernel verbs.
+ *	its driver. -EOPNOTSUPP means that it is not one for this provider; any
+ *	other errno is reported as a fault. May sleep and use kernel verbs. Calls
+ *	for different devices may overlap.
  * @detach: Optional. Undo @attach. No other callback for the device is running
  *	or will run, and the device still answers.
  */

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/* RDMASTAT_CMD_SET_GET */
+#include "dump.h"
+
+static int put_set(struct genl_dump *dump, const struct rdmastat_set *set)
+{
+	bool of_one_process = set->key.mode.mask & RDMA_COUNTER_MASK_PID;
+	void *record = genl_start_record(dump, set->key.account);
+	struct sk_buff *msg = dump->msg;
+
+	if (!record)
+		return -EMSGSIZE;
+	return genl_end_record(dump, record,
+			       nla_put_u32(msg, RDMASTAT_A_PORT, set->key.port->num) ?:
+			       nla_put_u32(msg, RDMASTAT_A_ID, set->id) ?:
+			       nla_put_u32(msg, RDMASTAT_A_QPS, set->num_qps) ?:
+			       genl_put_pid(msg, of_one_process ? set->owner : NULL) ?:
+			       genl_put_counters(msg, rdmastat_snapshot_set(set)));
+}
+
+static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
+{
+	struct genl_cursor *cursor = dump->cursor;
+	struct rdmastat_set *set;
+	int err;
+
+	if (!cursor->refreshed)
+		rdmastat_snapshot_refresh_visible(port, dump->net, dump->reader);
+	cursor->refreshed = true;
+
+	for (; cursor->id <= U32_MAX && (set = rdmastat_set_from(dump->dev, cursor->id));
+	     cursor->id = set->id + 1UL) {
+		if (set->key.port != port || !rdmastat_set_listed(set) ||
+		    !rdmastat_sees(dump->dev, dump->net, set->key.account))
+			continue;
+		err = put_set(dump, set);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int genl_dump_sets(struct genl_dump *dump)
+{
+	return genl_for_each_port(dump, 1, dump_port);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MOVE_H
+#define _RDMASTAT_MOVE_H
+
+#include "device.h"
+
+/* Nobody else can reach @dev during either. */
+void rdmastat_move_depart(struct rdmastat_device *dev);
+void rdmastat_move_arrive(struct rdmastat_device *dev);
+void rdmastat_move_exit(void);
+
+#endif
