@@ -4,7 +4,7 @@
 
 #include "qp.h"
 
-/* Callers hold dev->provider_rwsem and qp->lock. */
+/* Callers hold dev->binding_rwsem and qp->lock. */
 bool rdmastat_bind_in_state(struct rdmastat_qp *qp, unsigned long states);
 int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to);
 int rdmastat_bind_to_key(struct rdmastat_qp *qp,

@@ -36,6 +36,11 @@ static int __init rdmastat_init(void)
 {
 	int err;
 
+	if (rdmastat_ib_core_is_replaced()) {
+		pr_err("rdmastat: ib_core is not the kernel's own, and a vendor's RDMA stack is not supported\n");
+		return -EOPNOTSUPP;
+	}
+
 	rdmastat_wq = alloc_workqueue("rdmastat", WQ_UNBOUND, 0);
 	if (!rdmastat_wq)
 		return -ENOMEM;

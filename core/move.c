@@ -19,7 +19,8 @@ struct luggage {
 	unsigned int min_interval_ms;
 	u32 num_ports;
 	struct port_luggage {
-		struct rdmastat_layout *layout;
+		struct rdmastat_layout *layout, *set_layout;
+		bool set_layout_exact;
 		struct rdmastat_tally tally;
 		u32 signature;
 	} ports[];
@@ -35,6 +36,7 @@ static void luggage_free(struct luggage *luggage)
 	for (i = 0; i < luggage->num_ports; i++) {
 		rdmastat_tally_destroy(&luggage->ports[i].tally);
 		rdmastat_layout_free(luggage->ports[i].layout);
+		rdmastat_layout_free(luggage->ports[i].set_layout);
 	}
 	kfree(luggage);
 }
@@ -58,8 +60,10 @@ void rdmastat_move_depart(struct rdmastat_device *dev)
 	struct luggage *luggage = kzalloc(struct_size(luggage, ports, dev->num_ports), GFP_KERNEL);
 	struct rdmastat_port *port;
 
-	if (!luggage)
+	if (!luggage) {
+		dev_warn(&dev->ibdev->dev, "rdmastat: no memory, so some totals will not survive a move\n");
 		return;
+	}
 
 	luggage->index = dev->ibdev->index;
 	luggage->expires = jiffies + KEEP_FOR;
@@ -68,6 +72,8 @@ void rdmastat_move_depart(struct rdmastat_device *dev)
 	luggage->num_ports = dev->num_ports;
 	rdmastat_for_each_port(port, dev) {
 		swap(luggage->ports[port->num].layout, port->layout);
+		swap(luggage->ports[port->num].set_layout, port->set_layout);
+		luggage->ports[port->num].set_layout_exact = port->set_layout_exact;
 		swap(luggage->ports[port->num].tally, port->tally);
 		luggage->ports[port->num].signature = port->signature;
 	}
@@ -87,6 +93,8 @@ static void unpack(struct rdmastat_port *port, struct port_luggage *from)
 
 	for (i = 0; i < port->layout->num_driver; i++)
 		port->layout->slots[i].width = from->layout->slots[i].width;
+	swap(port->set_layout, from->set_layout);
+	port->set_layout_exact = from->set_layout_exact;
 	swap(port->tally, from->tally);
 	swap(port->tally.stats->descs, from->tally.stats->descs);
 	port->signature = from->signature;

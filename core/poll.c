@@ -7,6 +7,12 @@
 #define POLL_PERIOD	(2 * HZ)
 #define POLL_AGE_MS	7500
 
+/*
+ * A command that has timed out may keep its slot. A provider can see to that. What
+ * is read through the driver is left to readers after this many.
+ */
+#define MAX_TIMEOUTS	4
+
 static bool can_wrap(const struct rdmastat_layout *layout,
 		     const struct rdmastat_family *family)
 {
@@ -23,6 +29,7 @@ static void demand_wrapping(struct rdmastat_device *dev,
 {
 	const struct rdmastat_family *of_sets =
 		dev->sets_by_provider ? dev->provider->sets->family : NULL;
+	bool ask_driver = dev->queue.timeouts < MAX_TIMEOUTS;
 	struct rdmastat_port *port;
 	struct rdmastat_set *set;
 	unsigned int i;
@@ -31,14 +38,15 @@ static void demand_wrapping(struct rdmastat_device *dev,
 		return;
 
 	rdmastat_for_each_port(port, dev) {
-		for (i = 0; i < port->num_sources; i++)
+		for (i = ask_driver ? 0 : 1; i < port->num_sources; i++)
 			if (can_wrap(port->layout, port->sources[i].family))
 				rdmastat_source_demand(dev, &port->sources[i].source,
 						       demand);
 
 		if (can_wrap(port->set_layout, of_sets))
 			list_for_each_entry(set, &port->sets, port_node)
-				rdmastat_set_demand(set, demand);
+				if (ask_driver || !rdmastat_set_read_by_driver(set))
+					rdmastat_set_demand(set, demand);
 	}
 }
 

@@ -9,6 +9,7 @@
 #include "sysfs.h"
 
 #define MAX_DRIVERS	64
+#define LOAD_TIME	(5 * HZ)
 
 /*
  * Held for writing while a provider comes or goes. A device that does takes it for
@@ -20,6 +21,8 @@ static const struct rdmastat_provider *providers[MAX_DRIVERS];
 static LIST_HEAD(devices);
 
 static DECLARE_BITMAP(loading, MAX_DRIVERS);
+/* A provider that takes longer is stuck on firmware, and not worth waiting for. */
+static unsigned long loading_until;
 
 /*
  * A provider cannot load before our init has returned, nor register while a
@@ -45,12 +48,12 @@ static DECLARE_WORK(load_work, load_providers);
 
 bool rdmastat_providers_loading(void)
 {
-	return !bitmap_empty(loading, MAX_DRIVERS);
+	return !bitmap_empty(loading, MAX_DRIVERS) && time_before(jiffies, READ_ONCE(loading_until));
 }
 
 bool rdmastat_provider_loading(enum rdma_driver_id id)
 {
-	return id < MAX_DRIVERS && test_bit(id, loading);
+	return id < MAX_DRIVERS && test_bit(id, loading) && rdmastat_providers_loading();
 }
 
 static void begin_change(struct rdmastat_device *dev)
@@ -60,9 +63,11 @@ static void begin_change(struct rdmastat_device *dev)
 	if (rdmastat_queue_try_pause(dev))
 		return;
 
-	/* Sit out slow firmware while readers can get past. */
+	/* Sit out slow firmware while readers and verbs can get past. */
 	up_write(&dev->provider_rwsem);
+	up_write(&dev->binding_rwsem);
 	rdmastat_queue_pause(dev);
+	down_write(&dev->binding_rwsem);
 	down_write(&dev->provider_rwsem);
 }
 
@@ -152,6 +157,7 @@ void rdmastat_provider_add_device(struct rdmastat_device *dev)
 	if (id < MAX_DRIVERS && providers[id]) {
 		attach(dev, providers[id]);
 	} else if (id < MAX_DRIVERS) {
+		WRITE_ONCE(loading_until, jiffies + LOAD_TIME);
 		set_bit(id, loading);
 		queue_work(rdmastat_wq, &load_work);
 	}

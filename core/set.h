@@ -117,6 +117,7 @@ void rdmastat_sets_abandon(struct rdmastat_device *dev,
 void rdmastat_sets_destroy(struct rdmastat_device *dev);
 
 /* set_query.c */
+bool rdmastat_set_read_by_driver(const struct rdmastat_set *set);
 void rdmastat_set_work(struct work_struct *work);
 void rdmastat_set_demand(struct rdmastat_set *set, struct rdmastat_demand *demand);
 void rdmastat_sets_retry_release(struct rdmastat_device *dev);

@@ -25,13 +25,9 @@ static int query_provider(struct rdmastat_set *set)
 	return 0;
 }
 
-static int query(struct rdmastat_set *set)
+bool rdmastat_set_read_by_driver(const struct rdmastat_set *set)
 {
-	const struct rdmastat_device *dev = rdmastat_set_dev(set);
-
-	if (set->counter && (!dev->sets_by_provider || READ_ONCE(set->steered)))
-		return rdmastat_generic_query_set(set);
-	return query_provider(set);
+	return set->counter && (!rdmastat_set_dev(set)->sets_by_provider || READ_ONCE(set->steered));
 }
 
 /* Its last query has ended. */
@@ -71,7 +67,8 @@ void rdmastat_set_work(struct work_struct *work)
 		cond_synchronize_rcu(set->unused_since);
 
 	began = rdmastat_source_begin(dev, &set->source);
-	err = query(set);
+	err = rdmastat_set_read_by_driver(set) ? rdmastat_generic_query_set(set) :
+						 query_provider(set);
 
 	mutex_lock(&dev->lock);
 	/* Releasing it talks to firmware too. */

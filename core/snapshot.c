@@ -12,7 +12,7 @@ struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port,
 {
 	unsigned long lifespan = READ_ONCE(*rdmastat_port_lifespan(port));
 	ktime_t asked = reader.asked;
-	ktime_t since = min_t(ktime_t, asked - jiffies_to_nsecs(lifespan), reader.good_since);
+	ktime_t since = reader.as_of - jiffies_to_nsecs(lifespan);
 
 	lockdep_assert_held(&port->dev->provider_rwsem);
 	lockdep_assert_held(&port->dev->lock);
@@ -24,6 +24,7 @@ struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port,
 	return (struct rdmastat_demand){
 		.asked = asked,
 		.since = max(since, port->changed),
+		.no_wait = reader.no_wait,
 	};
 }
 
@@ -115,8 +116,7 @@ int rdmastat_snapshot_counters(struct rdmastat_port *port, struct rdma_hw_stats 
 	return filled;
 }
 
-static struct rdma_hw_stats *snapshot_whole(struct rdmastat_port *port,
-					    struct rdmastat_reader reader)
+static struct rdma_hw_stats *snapshot_whole(struct rdmastat_port *port)
 {
 	const struct rdmastat_layout *layout = port->layout;
 	struct rdma_hw_stats *stats;
@@ -126,7 +126,6 @@ static struct rdma_hw_stats *snapshot_whole(struct rdmastat_port *port,
 	if (!stats)
 		return NULL;
 
-	refresh_counters(port, 0, layout->num, reader);
 	for (i = 0; i < layout->num; i++) {
 		if (rdmastat_port_enabled(port, i) && sum_port(port, i, &stats->value[i]))
 			stats->value[i] += rdmastat_books_history(port, i);
@@ -136,14 +135,22 @@ static struct rdma_hw_stats *snapshot_whole(struct rdmastat_port *port,
 	return stats;
 }
 
+void rdmastat_snapshot_refresh_port(struct rdmastat_port *port, const struct net *net,
+				    struct rdmastat_reader reader)
+{
+	if (rdmastat_sees_everything(port->dev, net))
+		refresh_counters(port, 0, port->layout->num, reader);
+	else
+		rdmastat_snapshot_refresh_visible(port, net, reader);
+}
+
 /* A port's totals as @net may see them. All that has no value to show is disabled. */
 struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port, const struct net *net,
 					     struct rdmastat_reader reader)
 {
+	rdmastat_snapshot_refresh_port(port, net, reader);
 	if (rdmastat_sees_everything(port->dev, net))
-		return snapshot_whole(port, reader);
-
-	rdmastat_snapshot_refresh_visible(port, net, reader);
+		return snapshot_whole(port);
 	return rdmastat_snapshot_account(port, rdmastat_account_find(port->dev, net));
 }
 

@@ -7,16 +7,20 @@
 /**
  * struct rdmastat_reader - one read
  * @asked: When it began.
- * @good_since: Values from then on will do, even past their lifespan.
+ * @as_of: When the lifespan is counted back from: earlier, if it is part of a larger read.
+ * @no_wait: It will be back, and only starts the queries now.
  */
 struct rdmastat_reader {
 	ktime_t asked;
-	ktime_t good_since;
+	ktime_t as_of;
+	bool no_wait;
 };
 
 static inline struct rdmastat_reader rdmastat_reader_now(void)
 {
-	return (struct rdmastat_reader){ ktime_get(), KTIME_MAX };
+	ktime_t now = ktime_get();
+
+	return (struct rdmastat_reader){ now, now };
 }
 
 u64 rdmastat_snapshot_counter(struct rdmastat_port *port, unsigned int index);
@@ -27,6 +31,8 @@ struct rdmastat_demand rdmastat_snapshot_demand(struct rdmastat_port *port,
 						struct rdmastat_reader reader);
 struct rdma_hw_stats *rdmastat_snapshot_port(struct rdmastat_port *port, const struct net *net,
 					     struct rdmastat_reader reader);
+void rdmastat_snapshot_refresh_port(struct rdmastat_port *port, const struct net *net,
+				    struct rdmastat_reader reader);
 void rdmastat_snapshot_refresh_set(struct rdmastat_set *set);
 void rdmastat_snapshot_refresh_visible(struct rdmastat_port *port,
 				       const struct net *net, struct rdmastat_reader reader);

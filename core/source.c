@@ -126,7 +126,7 @@ bool rdmastat_queue_wait(struct rdmastat_device *dev,
 	limit = min(limit, demand->wait_until);
 	demand->wait_until = 0;
 	demand->pending = 0;
-	if (limit <= now)
+	if (limit <= now || demand->no_wait)
 		return false;
 
 	queue->wake_at = min(queue->wake_at, completed + pending);
@@ -186,6 +186,14 @@ bool rdmastat_source_kick(struct rdmastat_device *dev,
 	return true;
 }
 
+/* When readers stop waiting for a busy source. */
+static ktime_t patience(const struct rdmastat_queue *queue, const struct rdmastat_source *source)
+{
+	return clamp(ktime_add_ms(queue->quiet_since, SILENCE_MS),
+		     ktime_add_ms(source->requested, MIN_WAIT_MS),
+		     ktime_add_ms(source->requested, MAX_WAIT_MS));
+}
+
 /* Call this once for each source, and then rdmastat_queue_wait(). */
 void rdmastat_source_demand(struct rdmastat_device *dev,
 			    struct rdmastat_source *source,
@@ -196,9 +204,7 @@ void rdmastat_source_demand(struct rdmastat_device *dev,
 	if (source->sampled >= demand->since || !rdmastat_source_kick(dev, source))
 		return;
 
-	until = clamp(ktime_add_ms(dev->queue.quiet_since, SILENCE_MS),
-		      ktime_add_ms(source->requested, MIN_WAIT_MS),
-		      ktime_add_ms(source->requested, MAX_WAIT_MS));
+	until = patience(&dev->queue, source);
 	demand->wait_until = max(demand->wait_until, until);
 	demand->pending += until > demand->asked;
 }
@@ -233,6 +239,7 @@ static void note_failure(struct rdmastat_device *dev,
 			 "rdmastat: cannot read %s counters (%pe), see \"rdmastat status\"\n",
 			 name, ERR_PTR(err));
 	source->effort->failed++;
+	dev->queue.timeouts += err == -ETIMEDOUT;
 	source->error = err;
 	source->retry_at = ktime_add_ms(ktime_get(), min(backoff, MAX_BACKOFF_MS));
 }
@@ -249,6 +256,8 @@ void rdmastat_source_end(struct rdmastat_device *dev,
 	if (err) {
 		note_failure(dev, source, name, err);
 	} else {
+		if (source->failures)
+			queue->timeouts = 0;
 		forget_failures(source);
 		source->succeeded = began;
 	}
@@ -265,12 +274,15 @@ void rdmastat_source_end(struct rdmastat_device *dev,
 }
 
 /* Take @source into @health. Called with dev->lock held. */
-void rdmastat_source_assess(const struct rdmastat_source *source,
+void rdmastat_source_assess(const struct rdmastat_device *dev, const struct rdmastat_source *source,
 			    struct rdmastat_health *health)
 {
 	u32 state = source->failures ? RDMASTAT_STATE_FAILING : RDMASTAT_STATE_OK;
 
-	if (source->busy && ktime_ms_delta(ktime_get(), source->requested) >= SILENCE_MS)
+	/* Only silent firmware keeps the queue paused for readers to see. */
+	if (dev->queue.paused ||
+	    (source->busy && ktime_get() >= min(patience(&dev->queue, source),
+						ktime_add_ms(source->requested, SILENCE_MS))))
 		state = RDMASTAT_STATE_SILENT;
 	if (source->failures)
 		health->error = source->error;

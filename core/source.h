@@ -54,6 +54,7 @@ struct rdmastat_source {
  * @wakeups: How often @done has been woken.
  * @busy: How many work items are queued or running.
  * @quiet_since: When one last ended, or the queue stopped being idle.
+ * @timeouts: How many have timed out since a failing source last recovered.
  * @paused: No query may be queued.
  * @min_interval_ms: The last provider's. It changes only while @paused.
  * @pace_lock: Held across a query, if there is such an interval.
@@ -68,6 +69,7 @@ struct rdmastat_queue {
 	unsigned long wakeups;
 	unsigned int busy;
 	ktime_t quiet_since;
+	unsigned int timeouts;
 	bool paused;
 	unsigned int min_interval_ms;
 	struct mutex pace_lock; /* protects next_query */
@@ -81,12 +83,14 @@ struct rdmastat_queue {
  * @since: A query must have begun by then.
  * @wait_until: For how long it is worth waiting for those that have not.
  * @pending: How many those are, at least.
+ * @no_wait: Only start the queries.
  */
 struct rdmastat_demand {
 	ktime_t asked;
 	ktime_t since;
 	ktime_t wait_until;
 	unsigned int pending;
+	bool no_wait;
 };
 
 /**
@@ -124,7 +128,7 @@ ktime_t rdmastat_source_begin(struct rdmastat_device *dev, struct rdmastat_sourc
 void rdmastat_source_end(struct rdmastat_device *dev,
 			 struct rdmastat_source *source, const char *name,
 			 ktime_t began, int err);
-void rdmastat_source_assess(const struct rdmastat_source *source,
+void rdmastat_source_assess(const struct rdmastat_device *dev, const struct rdmastat_source *source,
 			    struct rdmastat_health *health);
 
 #endif

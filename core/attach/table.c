@@ -23,6 +23,14 @@ static struct module *find_ib_core(void)
 	return ib_core;
 }
 
+/* One that came after we were built may have other structs than our headers say. */
+bool rdmastat_ib_core_is_replaced(void)
+{
+	const struct module *ib_core = find_ib_core();
+
+	return ib_core && test_bit(TAINT_OOT_MODULE, &ib_core->taints);
+}
+
 /* The size shows that ib_core was built from the same headers as we were. */
 static const void *find_symbol_sized(const struct module *mod, const char *name,
 				     size_t size)

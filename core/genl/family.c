@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Our generic netlink family, for what nldev has no command for. */
+#include "../flow.h"
 #include "../index.h"
 #include "../stats.h"
 #include "dump.h"
@@ -118,51 +119,82 @@ static bool wanted(const struct genl_dump *dump)
 	       (!index || nla_get_u32(index) == ibdev->index);
 }
 
-static int dump_device(struct genl_dump *dump)
+static void refresh_flows(struct rdmastat_port *port, const struct net *net,
+			  struct rdmastat_reader reader)
 {
-	static int (* const handlers[])(struct genl_dump *) = {
-		[RDMASTAT_CMD_NETNS_GET] = genl_dump_namespaces,
-		[RDMASTAT_CMD_MR_GET] = genl_dump_mrs,
-		[RDMASTAT_CMD_FLOW_GET] = genl_dump_flows,
-		[RDMASTAT_CMD_PORT_GET] = genl_dump_ports,
-		[RDMASTAT_CMD_SET_GET] = genl_dump_sets,
-		[RDMASTAT_CMD_STATUS_GET] = genl_dump_status,
-	};
-	const struct nlattr *max_age = request_attr(dump, RDMASTAT_A_MAX_AGE);
-	struct rdmastat_device *dev = dump->dev;
-	int err;
+	if (port->num == 1 && port->dev->flows)
+		rdmastat_flows_refresh(port->dev, net, reader);
+}
 
-	if (!rdmastat_device_live(dev) || !wanted(dump))
-		return 0;
+static const struct {
+	int (*dump)(struct genl_dump *dump);
+	void (*refresh)(struct rdmastat_port *port, const struct net *net,
+			struct rdmastat_reader reader);
+} handlers[] = {
+	[RDMASTAT_CMD_NETNS_GET] = { genl_dump_namespaces, rdmastat_snapshot_refresh_visible },
+	[RDMASTAT_CMD_MR_GET] = { genl_dump_mrs },
+	[RDMASTAT_CMD_FLOW_GET] = { genl_dump_flows, refresh_flows },
+	[RDMASTAT_CMD_PORT_GET] = { genl_dump_ports, rdmastat_snapshot_refresh_port },
+	[RDMASTAT_CMD_SET_GET] = { genl_dump_sets, rdmastat_snapshot_refresh_visible },
+	[RDMASTAT_CMD_STATUS_GET] = { genl_dump_status },
+};
 
-	dump->reader.asked = ktime_get();
-	dump->reader.good_since = ktime_sub_ms(dump->cursor->began,
-					       max_age ? nla_get_u32(max_age) : 0);
-	down_read(&dev->provider_rwsem);
-	err = handlers[command(dump->cb)](dump);
-	up_read(&dev->provider_rwsem);
+static int start_queries(struct genl_dump *dump)
+{
+	struct rdmastat_reader reader = dump->reader;
+	struct rdmastat_port *port;
+
+	reader.no_wait = true;
+	mutex_lock(&dump->dev->lock);
+	rdmastat_for_each_port(port, dump->dev)
+		handlers[command(dump->cb)].refresh(port, dump->net, reader);
+	mutex_unlock(&dump->dev->lock);
+	return 0;
+}
+
+/* Go on through the devices that the request wants, until @visit fails. */
+static int for_each_device(struct genl_dump *dump, int (*visit)(struct genl_dump *dump))
+{
+	unsigned long index = dump->cursor->dev_index;
+	struct rdmastat_ref ref;
+	int err = 0;
+
+	for (; !err && rdmastat_device_get_next(&ref, &index); index++) {
+		if (index != dump->cursor->dev_index)
+			*dump->cursor = (struct genl_cursor){ dump->cursor->began, index };
+		dump->dev = ref.dev;
+		if (rdmastat_device_live(ref.dev) && wanted(dump)) {
+			down_read(&ref.dev->provider_rwsem);
+			err = visit(dump);
+			up_read(&ref.dev->provider_rwsem);
+		}
+		rdmastat_device_put(&ref);
+	}
 	return err;
 }
 
 static int dump_devices(struct sk_buff *msg, struct netlink_callback *cb)
 {
 	struct genl_dump dump = { msg, cb, (void *)cb->ctx, sock_net(cb->skb->sk) };
-	unsigned long index = dump.cursor->dev_index;
-	struct rdmastat_ref ref;
-	int err = 0;
+	const struct nlattr *max_age = request_attr(&dump, RDMASTAT_A_MAX_AGE);
+	struct genl_cursor *cursor = dump.cursor;
+	bool first = !cursor->began;
+	int err;
 
-	if (!dump.cursor->began) {
-		dump.cursor->began = ktime_get();
+	if (first) {
 		rdmastat_index_settle_providers();
+		cursor->began = ktime_get();
+	}
+	dump.reader.asked = cursor->began;
+	dump.reader.as_of = ktime_sub_ms(cursor->began, max_age ? nla_get_u32(max_age) : 0);
+
+	/* All devices work at once, so that silent ones do not add up. */
+	if (first && handlers[command(cb)].refresh) {
+		for_each_device(&dump, start_queries);
+		cursor->dev_index = 0;
 	}
 
-	for (; !err && rdmastat_device_get_next(&ref, &index); index++) {
-		if (index != dump.cursor->dev_index)
-			*dump.cursor = (struct genl_cursor){ dump.cursor->began, index };
-		dump.dev = ref.dev;
-		err = dump_device(&dump);
-		rdmastat_device_put(&ref);
-	}
+	err = for_each_device(&dump, handlers[command(cb)].dump);
 	return err == -EMSGSIZE && msg->len ? msg->len : err;
 }
 

@@ -1,10 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* RDMASTAT_CMD_SET_GET */
+#include <linux/sched/signal.h>
+
 #include "dump.h"
+
+/* Auto mode groups by thread, and users know of processes. */
+static int put_process(struct sk_buff *msg, const struct rdmastat_set *set)
+{
+	struct task_struct *task;
+	int err;
+
+	if (!(set->key.mode.mask & RDMA_COUNTER_MASK_PID))
+		return 0;
+
+	rcu_read_lock();
+	task = pid_task(set->owner, PIDTYPE_PID);
+	err = genl_put_pid(msg, task ? task_tgid(task) : set->owner);
+	rcu_read_unlock();
+	return err;
+}
 
 static int put_set(struct genl_dump *dump, const struct rdmastat_set *set)
 {
-	bool of_one_process = set->key.mode.mask & RDMA_COUNTER_MASK_PID;
 	void *record = genl_start_record(dump, set->key.account);
 	struct sk_buff *msg = dump->msg;
 
@@ -14,7 +31,7 @@ static int put_set(struct genl_dump *dump, const struct rdmastat_set *set)
 			       nla_put_u32(msg, RDMASTAT_A_PORT, set->key.port->num) ?:
 			       nla_put_u32(msg, RDMASTAT_A_ID, set->id) ?:
 			       nla_put_u32(msg, RDMASTAT_A_QPS, set->num_qps) ?:
-			       genl_put_pid(msg, of_one_process ? set->owner : NULL) ?:
+			       put_process(msg, set) ?:
 			       genl_put_counters(msg, rdmastat_snapshot_set(set)));
 }
 

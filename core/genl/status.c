@@ -55,7 +55,7 @@ static int put_port_families(struct genl_dump *dump, const struct rdmastat_port 
 		struct rdmastat_health health = NO_SOURCES;
 
 		if (in_use & BIT(i))
-			rdmastat_source_assess(&from->source, &health);
+			rdmastat_source_assess(port->dev, &from->source, &health);
 		else if (!from->family)
 			continue;
 		err = put_family(dump, rdmastat_port_source_name(from), &health, &from->effort);
@@ -73,7 +73,7 @@ static int put_set_family(struct genl_dump *dump, const struct rdmastat_port *po
 
 	list_for_each_entry(set, &port->sets, port_node)
 		if (rdmastat_sees(dump->dev, dump->net, set->key.account))
-			rdmastat_source_assess(&set->source, &health);
+			rdmastat_source_assess(port->dev, &set->source, &health);
 	return put_family(dump, "sets", &health, &port->set_effort);
 }
 
@@ -90,7 +90,7 @@ static int put_flow_family(struct genl_dump *dump)
 	xa_for_each(&flows->counters, id, counter)
 		if (rdmastat_flow_readable(counter) &&
 		    rdmastat_sees(dump->dev, dump->net, counter->account))
-			rdmastat_source_assess(&counter->source, &health);
+			rdmastat_source_assess(dump->dev, &counter->source, &health);
 	return put_family(dump, "flows", &health, &flows->effort);
 }
 
