@@ -5,28 +5,38 @@ PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 RST2MAN ?= $(firstword $(shell command -v rst2man rst2man.py) rst2man)
 
-libraries := libmnl json-c
+libraries := libmnl json-c ncursesw
 objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
 version := $(shell cat ../../include/version)
+docs := ../../Documentation
+system := ../packaging/system
+pages := $(O)/rdmastat.8 $(O)/rdmastat.conf.5
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes
-override CPPFLAGS += -D_GNU_SOURCE -I../../include -DRDMASTAT_VERSION='"$(version)"'
+override CPPFLAGS += -D_GNU_SOURCE -I../../include -I$(O) -DRDMASTAT_VERSION='"$(version)"'
 
 # $(call need,TEST,DEBIAN PACKAGE)
 need = $(1) >/dev/null 2>&1 || { echo "rdmastat: the tools need $(2): install it" >&2; exit 1; }
 
 .PHONY: all install prerequisites
+.DELETE_ON_ERROR:
 
-all: $(O)/rdmastat $(O)/rdmastat.8
+all: $(O)/rdmastat $(pages)
 
 prerequisites:
 	@$(call need,command -v $(firstword $(CC)),gcc)
 	@$(call need,command -v $(PKG_CONFIG),pkgconf)
 	@$(call need,$(PKG_CONFIG) --exists libmnl,libmnl-dev)
 	@$(call need,$(PKG_CONFIG) --exists json-c,libjson-c-dev)
+	@$(call need,$(PKG_CONFIG) --exists ncursesw,libncurses-dev)
 	@$(call need,command -v $(RST2MAN),python3-docutils)
 	@mkdir -p $(O)
+
+$(O)/catalog.inc: catalog.awk $(docs)/counters.rst | prerequisites
+	awk -f $^ >$@
+
+$(O)/catalog.o: $(O)/catalog.inc
 
 $(O)/%.o: %.c $(wildcard *.h) ../../include/uapi/rdmastat.h ../../include/version | prerequisites
 	$(CC) $(CPPFLAGS) $(CFLAGS) $$($(PKG_CONFIG) --cflags $(libraries)) -c -o $@ $<
@@ -34,9 +44,23 @@ $(O)/%.o: %.c $(wildcard *.h) ../../include/uapi/rdmastat.h ../../include/versio
 $(O)/rdmastat: $(objects)
 	$(CC) $(LDFLAGS) -o $@ $^ $$($(PKG_CONFIG) --libs $(libraries))
 
-$(O)/rdmastat.8: ../../Documentation/man/rdmastat.8.rst | prerequisites
+$(pages): $(O)/%: $(docs)/man/%.rst | prerequisites
 	$(RST2MAN) --strict $< $@
 
+to := $(DESTDIR)$(PREFIX)
+# $(call install_located,FILE,DIRECTORY): for those that name the command by its path.
+install_located = install -d $(2) && sed 's|@BINDIR@|$(PREFIX)/bin|' $(system)/$(1) >$(2)/$(1) && \
+		  chmod 644 $(2)/$(1)
+
 install: all
-	install -D -m 755 $(O)/rdmastat $(DESTDIR)$(PREFIX)/bin/rdmastat
-	install -D -m 644 $(O)/rdmastat.8 $(DESTDIR)$(PREFIX)/share/man/man8/rdmastat.8
+	install -D -m 755 $(O)/rdmastat $(to)/bin/rdmastat
+	install -D -m 644 -t $(to)/share/man/man8 $(O)/rdmastat.8
+	install -D -m 644 -t $(to)/share/man/man5 $(O)/rdmastat.conf.5
+	install -D -m 644 rdmastat.bash $(to)/share/bash-completion/completions/rdmastat
+	install -D -m 644 -t $(to)/share/rdmastat ../packaging/prometheus/alerts.yml
+	install -D -m 644 $(system)/modules-load.conf $(to)/lib/modules-load.d/rdmastat.conf
+	install -D -m 644 -t $(to)/lib/systemd/system $(system)/rdmastat-metrics.timer
+	$(call install_located,rdmastat-metrics.service,$(to)/lib/systemd/system)
+	$(call install_located,90-rdmastat.rules,$(to)/lib/udev/rules.d)
+	test -e $(DESTDIR)/etc/rdmastat.conf || \
+		install -D -m 644 -t $(DESTDIR)/etc $(system)/rdmastat.conf

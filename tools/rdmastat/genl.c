@@ -1,99 +1,103 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Talking to the module's generic netlink family. */
-#include <err.h>
+/* Dumps from the module's generic netlink family. */
 #include <errno.h>
 #include <linux/genetlink.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "rdmastat.h"
+#include "netlink.h"
+#include "selector.h"
 
-#define BUFFER_SIZE	32768
+static uint16_t family;
+static double sample_began;
 
-static struct nlmsghdr *put_request(void *buffer, uint16_t family, uint8_t cmd,
-				    uint16_t flags)
+static struct nlmsghdr *request(uint16_t type, uint8_t cmd, uint16_t flags)
 {
-	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
+	struct nlmsghdr *nlh = netlink_request(type, flags);
 	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(nlh, sizeof(*genl));
 
-	nlh->nlmsg_type = family;
-	nlh->nlmsg_flags = NLM_F_REQUEST | flags;
 	genl->cmd = cmd;
 	genl->version = RDMASTAT_GENL_VERSION;
 	return nlh;
 }
 
-/* An acknowledgment and the end of a dump both start with an error code. */
-static int on_end(const struct nlmsghdr *nlh, void *data)
+static int on_family(const struct nlmsghdr *nlh, void *data)
 {
-	errno = -*(const int *)mnl_nlmsg_get_payload(nlh);
-	return errno ? MNL_CB_ERROR : MNL_CB_STOP;
-}
+	const struct nlattr *id = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID);
 
-/* Send the request in @buffer. Returns false, with errno set, on failure. */
-static bool talk(struct mnl_socket *sock, void *buffer, mnl_cb_t on_reply, void *data)
-{
-	mnl_cb_t control[NLMSG_MIN_TYPE] = { [NLMSG_ERROR] = on_end, [NLMSG_DONE] = on_end };
-	const struct nlmsghdr *request = buffer;
-	ssize_t ret = mnl_socket_sendto(sock, request, request->nlmsg_len);
-
-	while (ret > 0) {
-		ret = mnl_socket_recvfrom(sock, buffer, BUFFER_SIZE);
-		if (ret > 0)
-			ret = mnl_cb_run2(buffer, ret, 0, 0, on_reply, data, control,
-					  NLMSG_MIN_TYPE);
-	}
-	return !ret;
-}
-
-static int on_family(const struct nlmsghdr *nlh, void *family)
-{
-	const struct nlattr *attr;
-
-	mnl_attr_for_each(attr, nlh, GENL_HDRLEN)
-		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
-			*(uint16_t *)family = mnl_attr_get_u16(attr);
+	family = id ? mnl_attr_get_u16(id) : 0;
 	return MNL_CB_OK;
 }
 
-static uint16_t find_family(struct mnl_socket *sock, void *buffer)
+/* Each load of the module gives the family another number. */
+bool genl_present(void)
 {
-	struct nlmsghdr *nlh = put_request(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, NLM_F_ACK);
-	uint16_t family = 0;
+	int error;
 
-	mnl_attr_put_strz(nlh, CTRL_ATTR_FAMILY_NAME, RDMASTAT_GENL_NAME);
-	if (talk(sock, buffer, on_family, &family))
-		return family;
-	if (errno == ENOENT)
-		errx(EXIT_NOT_LOADED, "the module is not loaded, try \"modprobe rdmastat\"");
-	err(EXIT_FAILURE, "cannot look for the module");
+	mnl_attr_put_strz(request(GENL_ID_CTRL, CTRL_CMD_GETFAMILY, NLM_F_ACK),
+			  CTRL_ATTR_FAMILY_NAME, RDMASTAT_GENL_NAME);
+	error = netlink_talk(NETLINK_GENERIC, on_family, NULL);
+	if (error && error != ENOENT)
+		fail(EXIT_FAILURE, "cannot look for the module: %s", netlink_explain(error));
+	return !error;
+}
+
+/* The dumps that follow share their firmware queries. */
+void genl_begin_sample(void)
+{
+	if (!genl_present())
+		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);
+	forget_descriptions();
+	sample_began = 0;
 }
 
 static int on_record(const struct nlmsghdr *nlh, void *records)
 {
-	struct json_object *record = json_object_new_object();
+	struct json_object *record = new_object();
+	unsigned int port;
 
-	if (!record || json_object_array_add(records, record))
-		errx(EXIT_FAILURE, "out of memory");
 	parse_record(nlh, record);
+	port = get(record, "port") && !get(record, "provider") ? get_number(record, "port") :
+								 ANY_PORT;
+	if (filter_wants_port(get_text(record, "ifname"), port))
+		append(records, record);
+	else
+		json_object_put(record);
 	return MNL_CB_OK;
 }
 
-/* Returns an array with an object for each message. Exits on failure. */
+/* Of one @device, or with NULL of all. */
+static struct json_object *dump(uint8_t cmd, struct json_object *device,
+				struct json_object *records)
+{
+	struct nlmsghdr *nlh = request(family, cmd, NLM_F_DUMP);
+	int error;
+
+	if (device)
+		mnl_attr_put_u32(nlh, RDMASTAT_A_DEV_INDEX, get_number(device, "ifindex"));
+	if (sample_began)
+		mnl_attr_put_u32(nlh, RDMASTAT_A_MAX_AGE, (now() - sample_began) * 1000 + 1);
+	else
+		sample_began = now();
+
+	error = netlink_talk(NETLINK_GENERIC, on_record, records);
+	if (error == EOPNOTSUPP)
+		fail(EXIT_FAILURE, "the loaded module is older than this command: reload it");
+	if (error)
+		fail(genl_present() ? EXIT_FAILURE : EXIT_NOT_LOADED,
+		     "the module cannot answer: %s", strerror(error));
+	return records;
+}
+
+/* An array with an object for each message. Devices that are not wanted are not asked. */
 struct json_object *genl_dump(uint8_t cmd)
 {
-	struct json_object *records = json_object_new_array();
-	struct mnl_socket *sock = mnl_socket_open(NETLINK_GENERIC);
-	void *buffer = calloc(1, BUFFER_SIZE);
+	struct json_object *records = new_array(), *devices;
 
-	if (!records || !sock || !buffer || mnl_socket_bind(sock, 0, MNL_SOCKET_AUTOPID))
-		err(EXIT_FAILURE, "cannot open a netlink socket");
+	if (!filter_has_devices())
+		return dump(cmd, NULL, records);
 
-	put_request(buffer, find_family(sock, buffer), cmd, NLM_F_DUMP);
-	if (!talk(sock, buffer, on_record, records))
-		err(EXIT_FAILURE, "the module cannot answer");
-
-	free(buffer);
-	mnl_socket_close(sock);
+	devices = nldev_devices();
+	for_each(device, devices)
+		dump(cmd, device, records);
+	json_object_put(devices);
 	return records;
 }

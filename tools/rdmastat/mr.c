@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmastat mr */
-#include <stdio.h>
-
 #include "rdmastat.h"
 
 static int compare(struct json_object *a, struct json_object *b, const char *key)
 {
-	uint64_t x = json_object_get_uint64(get(a, key)), y = json_object_get_uint64(get(b, key));
+	uint64_t x = get_number(a, key), y = get_number(b, key);
 
 	return (x > y) - (x < y);
 }
@@ -23,9 +21,12 @@ static int by_faults(const void *first, const void *second)
 
 static struct json_object *gather(void)
 {
-	struct json_object *records = genl_dump(RDMASTAT_CMD_MR_GET);
+	struct json_object *records;
 
+	genl_begin_sample();
+	records = genl_dump(RDMASTAT_CMD_MR_GET);
 	json_object_array_sort(records, by_faults);
+	filter_counters(records);
 	return records;
 }
 
@@ -36,17 +37,19 @@ static void print(struct json_object *record)
 		"page_invalidations_handled", "page_prefetch", NULL
 	};
 
-	fputs("dev ", stdout);
-	print_text(get(record, "ifname"));
+	print_link(record);
 	print_field(record, "mrn");
-	if (json_object_get_uint64(get(record, "size")) == UINT64_MAX)
+	if (get_number(record, "size") == UINT64_MAX)
 		fputs(" size implicit", stdout);
 	else
 		print_field(record, "size");
 	print_owner(record);
-	if (get(record, "page_faults")) {
-		fputs("\n   ", stdout);
-		print_fields(record, counters);
+	for (int i = 0; counters[i]; i++) {
+		if (get(record, counters[i])) {
+			fputs("\n   ", stdout);
+			print_fields(record, counters);
+			break;
+		}
 	}
 	putchar('\n');
 }
@@ -54,6 +57,7 @@ static void print(struct json_object *record)
 const struct command mr_command = {
 	.name = "mr",
 	.summary = "memory regions and their owners, by page faults",
+	.options = "co",
 	.gather = gather,
 	.print = print,
 	.if_empty = "there are no memory regions",

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Telling people which network namespace an inode number is, and who a pid. */
 #include <dirent.h>
-#include <err.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "rdmastat.h"
@@ -15,15 +11,15 @@
 /* Inode numbers, as text, to objects with a "netns" name and a "pid". */
 static struct json_object *known;
 static dev_t nsfs;
+/* Pids, as text, to objects with a "comm" and a "cgroup". */
+static struct json_object *processes;
 
 static struct json_object *entry_for(unsigned long inode)
 {
 	char key[32];
 
 	snprintf(key, sizeof(key), "%lu", inode);
-	if (!get(known, key))
-		add(known, key, json_object_new_object());
-	return get(known, key);
+	return get(known, key) ?: add(known, key, new_object());
 }
 
 /* NULL if @dir/@name@suffix is not a namespace that we may look at. */
@@ -72,9 +68,7 @@ static void scan_once(void)
 	if (known)
 		return;
 
-	known = json_object_new_object();
-	if (!known)
-		errx(EXIT_FAILURE, "out of memory");
+	known = new_object();
 	if (!stat("/proc/self/ns/net", &st))
 		nsfs = st.st_dev;
 	scan(NETNS_RUN_DIR, note_name);
@@ -111,13 +105,21 @@ static const char *cgroup_path(const char *text)
 /* Add "pid", and what can be found of "comm" and "cgroup". */
 void describe_process(struct json_object *record, int pid)
 {
+	static const char * const keys[] = { "comm", "cgroup", NULL };
+	struct json_object *process;
 	char text[4 * PATH_MAX];
 
 	add_number(record, "pid", pid);
-	if (read_proc(pid, "comm", text, sizeof(text)))
-		add_text(record, "comm", text);
-	if (read_proc(pid, "cgroup", text, sizeof(text)) && cgroup_path(text))
-		add_text(record, "cgroup", cgroup_path(text));
+	processes = processes ?: new_object();
+	process = get(processes, get_text(record, "pid"));
+	if (!process) {
+		process = add(processes, get_text(record, "pid"), new_object());
+		if (read_proc(pid, "comm", text, sizeof(text)))
+			add_text(process, "comm", text);
+		if (read_proc(pid, "cgroup", text, sizeof(text)) && cgroup_path(text))
+			add_text(process, "cgroup", cgroup_path(text));
+	}
+	copy_fields(record, process, keys);
 }
 
 /* Add "inode", "netns" if it has a name, and perhaps one of its processes. */
@@ -132,4 +134,13 @@ void describe_namespace(struct json_object *record, uint32_t inode, bool with_pr
 	add_number(record, "inode", inode);
 	if (with_process && get(entry, "pid"))
 		describe_process(record, json_object_get_int(get(entry, "pid")));
+}
+
+/* Names and numbers are reused. */
+void forget_descriptions(void)
+{
+	json_object_put(known);
+	json_object_put(processes);
+	known = NULL;
+	processes = NULL;
 }

@@ -1,33 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmastat netns */
-#include <stdio.h>
-
 #include "rdmastat.h"
 
 static struct json_object *gather(void)
 {
-	return genl_dump(RDMASTAT_CMD_NETNS_GET);
+	struct json_object *records;
+
+	genl_begin_sample();
+	records = genl_dump(RDMASTAT_CMD_NETNS_GET);
+	filter_counters(records);
+	return health_mark_stale(records, "sets");
 }
 
 static void print(struct json_object *record)
 {
-	fputs("link ", stdout);
-	print_text(get(record, "ifname"));
-	printf("/%d", json_object_get_int(get(record, "port")));
+	print_link(record);
 	print_owner(record);
 	print_field(record, "sets");
 	print_field(record, "qps");
-	if (json_object_get_uint64(get(record, "missed_binds"))) {
+	if (get_number(record, "missed_binds")) {
 		print_field(record, "missed_binds");
 		print_field(record, "uncounted_qps");
 	}
+	print_stale(record);
 	putchar('\n');
 	print_counters(get(record, "counters"));
 }
 
 const struct command netns_command = {
 	.name = "netns",
+	.arguments = "[INTERVAL [COUNT]]",
 	.summary = "the counts of each network namespace",
+	.options = "aco",
+	.run = show_or_watch,
 	.gather = gather,
 	.print = print,
 	.if_empty = "no other network namespace has used an RDMA device",

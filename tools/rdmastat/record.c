@@ -1,18 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Building records, and printing them. Names in them are other people's text. */
-#include <err.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/* Records are JSON objects. What cannot be allocated ends the program. */
+#include <stdarg.h>
 
 #include "rdmastat.h"
 
-#define REPLACEMENT_CHARACTER	"\xef\xbf\xbd"
-
-void add(struct json_object *object, const char *key, struct json_object *value)
+struct json_object *new_object(void)
 {
-	if (!value || json_object_object_add(object, key, value))
-		errx(EXIT_FAILURE, "out of memory");
+	return need(json_object_new_object());
+}
+
+struct json_object *new_array(void)
+{
+	return need(json_object_new_array());
+}
+
+/* To these two, NULL is an empty array. */
+struct json_object **json_items(struct json_object *array)
+{
+	return array ? (struct json_object **)json_object_get_array(array)->array : NULL;
+}
+
+size_t json_length(struct json_object *array)
+{
+	return array ? json_object_array_length(array) : 0;
+}
+
+/* These two take over @value, and return it. */
+struct json_object *append(struct json_object *array, struct json_object *value)
+{
+	return need(json_object_array_add(array, need(value)) ? NULL : value);
+}
+
+struct json_object *add(struct json_object *object, const char *key, struct json_object *value)
+{
+	return need(json_object_object_add(object, key, need(value)) ? NULL : value);
 }
 
 void add_number(struct json_object *object, const char *key, uint64_t number)
@@ -20,94 +41,59 @@ void add_number(struct json_object *object, const char *key, uint64_t number)
 	add(object, key, json_object_new_uint64(number));
 }
 
-/* The length of the UTF-8 character at @s, or 0 if it is not a valid one. */
-static int character_length(const unsigned char *s)
+void add_real(struct json_object *object, const char *key, double number)
 {
-	static const uint32_t smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	int length = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
-	uint32_t code = *s & (0x7f >> length);
+	char text[40];
 
-	if (*s < 0x80)
-		return 1;
-	if (*s < 0xc0 || *s > 0xf4)
-		return 0;
-
-	for (int i = 1; i < length; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (s[i] & 0x3f);
-	}
-	if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-		return 0;
-	return length;
+	snprintf(text, sizeof(text), "%.3f", number);
+	add(object, key, json_object_new_double_s(number, text));
 }
 
-/* JSON has to be UTF-8, so other bytes are replaced. */
 void add_text(struct json_object *object, const char *key, const char *text)
 {
-	char *valid = malloc(strlen(text) * strlen(REPLACEMENT_CHARACTER) + 1);
-	char *end = valid;
+	char *valid = text_make_valid(text);
 
-	if (!valid)
-		errx(EXIT_FAILURE, "out of memory");
-
-	while (*text) {
-		int length = character_length((const unsigned char *)text);
-
-		end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
-		text += length ?: 1;
-	}
-	add(object, key, json_object_new_string_len(valid, end - valid));
+	add(object, key, json_object_new_string(valid));
 	free(valid);
 }
 
+void add_printed(struct json_object *object, const char *key, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	need(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+	va_end(arguments);
+	add_text(object, key, text);
+	free(text);
+}
+
+/* Those of @keys, which ends with NULL, that @from has. */
+void copy_fields(struct json_object *to, struct json_object *from, const char * const *keys)
+{
+	for (; *keys; keys++)
+		if (get(from, *keys))
+			add(to, *keys, json_object_get(get(from, *keys)));
+}
+
+/* What is absent, also from a NULL @object, is NULL, 0 or "". */
 struct json_object *get(struct json_object *object, const char *key)
 {
 	return json_object_object_get(object, key);
 }
 
-/* Control characters are spelt out, so that a terminal does not obey them. */
-void print_text(struct json_object *value)
+uint64_t get_number(struct json_object *object, const char *key)
 {
-	const unsigned char *s = (const unsigned char *)json_object_get_string(value);
-
-	for (; s && *s; s++) {
-		if (s[0] == 0xc2 && s[1] < 0xa0)
-			printf("\\u%04x", *++s);
-		else if (*s < ' ' || *s == 0x7f || *s == '\\')
-			printf("\\x%02x", *s);
-		else
-			putchar(*s);
-	}
+	return json_object_get_uint64(get(object, key));
 }
 
-/* Print " key value", if the record has @key. */
-void print_field(struct json_object *record, const char *key)
+double get_real(struct json_object *object, const char *key)
 {
-	if (!get(record, key))
-		return;
-	printf(" %s ", key);
-	print_text(get(record, key));
+	return json_object_get_double(get(object, key));
 }
 
-/* The same for each of @keys, which ends with NULL. */
-void print_fields(struct json_object *record, const char * const *keys)
+const char *get_text(struct json_object *object, const char *key)
 {
-	for (; *keys; keys++)
-		print_field(record, *keys);
-}
-
-void print_owner(struct json_object *record)
-{
-	static const char * const keys[] = { "netns", "inode", "pid", "comm", "cgroup", NULL };
-
-	if (!get(record, "inode"))
-		fputs(" netns (exited)", stdout);
-	print_fields(record, keys);
-}
-
-void print_counters(struct json_object *counters)
-{
-	json_object_object_foreach(counters, name, value)
-		printf("    %-32s %s\n", name, json_object_get_string(value));
+	return json_object_get_string(get(object, key)) ?: "";
 }

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# For "promtool test rules". Each alert has a series that fires it, and one that does not.
+rule_files: [alerts.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'rdmastat_up{instance="a"}', values: 0x20}
+      - {series: 'rdmastat_up{instance="b"}', values: 1x20}
+      - {series: 'node_textfile_mtime_seconds{instance="a",file="/x/rdmastat.prom"}', values: 0x20}
+      - {series: 'node_textfile_mtime_seconds{instance="b",file="/x/rdmastat.prom"}', values: 0+60x20}
+      - {series: 'rdmastat_family_stale{device="mlx5_0",family="ppcnt"}', values: 1x20}
+      - {series: 'rdmastat_family_stale{device="mlx5_0",family="q"}', values: 0x14 1 0x5}
+      - {series: 'rdmastat_netns_uncounted_qps{device="mlx5_0",netns="red"}', values: 2x20}
+      - {series: 'rdmastat_netns_uncounted_qps{device="mlx5_0",netns="blue"}', values: 0x20}
+      - {series: 'rdmastat_netns_packet_seq_err_total{device="mlx5_0",netns="red"}', values: 0+500x20}
+      - {series: 'rdmastat_netns_local_ack_timeout_err_total{device="mlx5_0",netns="red"}', values: 0+500x20}
+      - {series: 'rdmastat_netns_rcvd_naks_total{device="rxe0",netns="red"}', values: 0+1000x20}
+      - {series: 'rdmastat_netns_rcvd_naks_total{device="rxe0",netns="blue"}', values: 0+10x20}
+      - {series: 'rdmastat_port_requester_retries_exceeded_total{device="mana_0",port="1"}', values: 0x10 1x10}
+      - {series: 'rdmastat_port_retry_exceeded_err_total{device="rxe0",port="1"}', values: 7x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: RdmastatDown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The rdmastat module is not loaded on a.}
+      - eval_time: 15m
+        alertname: RdmastatMetricsOld
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, file: /x/rdmastat.prom}
+            exp_annotations: {summary: rdmastat-metrics.timer has stopped on a.}
+      - eval_time: 15m
+        alertname: RdmaCountersStale
+        exp_alerts:
+          - exp_labels: {severity: warning, device: mlx5_0, family: ppcnt}
+            exp_annotations: {summary: The ppcnt counters of mlx5_0 cannot be read.}
+      - eval_time: 15m
+        alertname: RdmaContainerUncounted
+        exp_alerts:
+          - exp_labels: {severity: warning, device: mlx5_0, netns: red}
+            exp_annotations: {summary: mlx5_0 has no counter set for red.}
+      - eval_time: 15m
+        alertname: RdmaContainerRetransmits
+        exp_alerts:
+          - exp_labels: {severity: warning, device: mlx5_0, netns: red}
+            exp_annotations: {summary: red keeps retransmitting on mlx5_0.}
+          - exp_labels: {severity: warning, device: rxe0, netns: red}
+            exp_annotations: {summary: red keeps retransmitting on rxe0.}
+      - eval_time: 15m
+        alertname: RdmaConnectionsFail
+        exp_alerts:
+          - exp_labels: {severity: critical, device: mana_0, port: "1"}
+            exp_annotations: {summary: Requests on mana_0/1 ran out of retries.}
