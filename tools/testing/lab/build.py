@@ -16,6 +16,7 @@ GUEST_SOURCE = CHECKOUT / "tools/testing/guest"
 # Several runs may share the checkout, and what is built in it.
 RUN = uuid.uuid4().hex[:8]
 SERIES = ("6.1", "6.12", "7.x")
+PROGRAMS = {"verbs-job": "job", "netlink-fuzz": "fuzz"}
 BOOT_MODULES = ("virtio_pci", "9pnet_virtio", "9p", "virtio_console")
 
 
@@ -25,6 +26,13 @@ def run(*command: str | Path, cwd: Path = CHECKOUT) -> str:
     if done.returncode:
         raise RuntimeError(f"{command[0]} failed:\n{done.stdout}")
     return done.stdout
+
+
+def build_programs(into: Path) -> None:
+    for program, prefix in PROGRAMS.items():
+        run("gcc", "-O2", "-Wall", "-Werror", f"-I{CHECKOUT}/include",
+            *GUEST_SOURCE.glob(f"{prefix}*.c"), "-o", into / program,
+            "-Wl,--as-needed", "-libverbs")
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,18 @@ class Kernel:
         config = (self.home / "build/.config").read_text()
         return "CONFIG_MANA_INFINIBAND=m" in config
 
+    @property
+    def debug(self) -> bool:
+        """It is 7.x again, with the checkers of "make check-debug"."""
+        return self.series == "debug"
+
+    @property
+    def major(self) -> int:
+        return int(self.release.split(".")[0])
+
     def header(self, name: str) -> Path:
+        if self.debug:
+            return self.home / "build/include" / name
         common = self.release.removesuffix("amd64") + "common"
         return Path(f"/usr/src/linux-headers-{common}/include") / name
 
@@ -72,8 +91,11 @@ class Kernel:
             (modules / stock.name).unlink(missing_ok=True)
             (modules / stock.name).symlink_to(stock)
         run("depmod", "-b", self.stage, self.release)
-        run("gcc", "-O2", "-Wall", "-Werror", *GUEST_SOURCE.glob("*.c"),
-            "-o", self.stage / "usr/local/bin/verbs-job", "-libverbs")
+        build_programs(self.stage / "usr/local/bin")
+        if self.debug:
+            shutil.copytree(GUEST_SOURCE / "module", self.stage / "module")
+            run("make", "-s", "-C", self.home / "build", "KCFLAGS=-Werror",
+                f"M={self.stage}/module")
         self._make_initramfs()
 
     def _make_initramfs(self) -> None:

@@ -14,6 +14,7 @@ from .qemu import Qemu, listen
 
 T = TypeVar("T")
 CLASS = "/sys/class/infiniband"
+KMEMLEAK = "/sys/kernel/debug/kmemleak"
 PROVIDERS = {"mlx5": "rdmastat_mlx5", "mana": "rdmastat_mana",
              "rxe": "rdmastat_rxe"}
 
@@ -41,6 +42,8 @@ class Guest(Qemu):
         self.models: dict[int, Firmware] = {}  # by PCI slot
         self.free_slots = list(range(31, 4, -1))
         self._log: list[tuple[int, str]] = []
+        if kernel.debug:
+            self.write(KMEMLEAK, "scan=off")
 
     def attempt(self, command: str, netns: str | None = None,
                 timeout: float = 90) -> Result:
@@ -78,6 +81,15 @@ class Guest(Qemu):
     def clear_log(self) -> None:
         self.log()
         self._log.clear()
+
+    def leaks(self) -> str:
+        """What kmemleak finds, once our modules can hold nothing."""
+        self.unload()
+        # It reports an object that is 5 s old, at its second sight of it.
+        for pause in 0, 5:
+            time.sleep(pause)
+            self.run(f"echo scan >{KMEMLEAK}", timeout=600)
+        return self.read(KMEMLEAK)
 
     def plug(self, model: Firmware) -> str:
         """Hot-plug a model, and return the name of its RDMA device."""

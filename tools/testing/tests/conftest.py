@@ -92,15 +92,47 @@ class Machine:
         self.guest.clear_log()
         return self.guest
 
-    def stop(self):
+    def discard(self):
         if self.guest:
             self.guest.stop()
         self.guest = None
 
+    def stop(self):
+        """The debug kernel has the last word on the tests that it ran."""
+        guest = self.guest
+        try:
+            if self.kernel.debug and guest and guest.alive:
+                leaks = guest.leaks()
+                assert not leaks, leaks
+                assert re.search(r"debug_locks: +1", guest.read(
+                    "/proc/lockdep_stats")), "lockdep has given up"
+        finally:
+            self.discard()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--debug-kernel", action="store_true",
+                     help="use that alone, with stress tests at full length")
+
 
 def pytest_generate_tests(metafunc):
+    marked = metafunc.definition.get_closest_marker
+    series = SERIES[-1:] if marked("userspace") or marked("debug") else SERIES
+    if metafunc.config.getoption("debug_kernel"):
+        series = ["debug"]
     if "kernel" in metafunc.fixturenames:
-        metafunc.parametrize("kernel", SERIES, indirect=True, scope="session")
+        metafunc.parametrize("kernel", series, indirect=True, scope="session")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Boot as seldom as can be."""
+    def guest_of(item):
+        parameters = getattr(item, "callspec", None)
+        return (parameters.params.get("kernel", "") if parameters else "",
+                bool(item.get_closest_marker("smp")))
+
+    items.sort(key=guest_of)
 
 
 @pytest.fixture(scope="session")
@@ -119,16 +151,18 @@ def machine(kernel):
 
 @pytest.fixture
 def any_lab(request, machine):
+    if request.node.get_closest_marker("debug") and not machine.kernel.debug:
+        pytest.skip("only the kernel of make check-debug has what this needs")
     smp = request.node.get_closest_marker("smp")
     lab = Lab(machine.get(2 if smp else 1))
     yield lab
     try:
         print(lab.guest.log()[-3000:])
-        if not lab.spoilt:
+        if not lab.spoilt or lab.kernel.debug:
             lab.clean()
         surprises = lab.surprises()
     except Exception:
-        machine.stop()
+        machine.discard()
         raise
     if lab.spoilt:
         machine.stop()

@@ -17,7 +17,7 @@ OLD_RDMA = "/opt/clients/old/usr/bin/rdma"
 
 
 def rxe_with_odp(lab):
-    if lab.kernel.series != "7.x":
+    if lab.kernel.major < 7:
         pytest.skip("this kernel's Soft-RoCE has no ODP")
     return lab.rxe()
 
@@ -74,7 +74,7 @@ def test_handled_pair(odp):
     wait_for(lambda: newest(odp)[0] == 3, "the faults")
     values = list(mrs(odp).values())[-1]
     if "page_faults_handled" not in values:
-        assert odp.model and odp.guest.kernel.series != "7.x"
+        assert odp.model and odp.guest.kernel.major < 7
         pytest.skip("this kernel's mlx5_ib does not count them")
     assert values["page_faults_handled"] == 3
     assert values["page_invalidations_handled"] >= 1

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Fails rdmastat's allocations, one call path at a time. failslab can pick by task
+ * or by chance, but not by who calls: we have work items, and drivers run below us.
+ *
+ * Write 1 to "armed", and the first path that has not had its turn fails until you
+ * write 0. "path" then names it, innermost caller first, and is empty if none was left.
+ */
+#include <linux/jhash.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <linux/stacktrace.h>
+
+#define PATH_DEPTH	3
+#define PATH_SIZE	512
+#define MAX_PATHS	2048
+
+static DEFINE_RAW_SPINLOCK(lock);
+static u32 failed[MAX_PATHS];
+static unsigned int num_failed;
+static char path[PATH_SIZE];
+static bool armed;
+
+module_param(armed, bool, 0600);
+module_param_string(path, path, sizeof(path), 0600);
+
+/* False unless the innermost module on the stack is one of rdmastat's. */
+static bool describe_caller(char *text)
+{
+	unsigned int i, count, length = 0, depth = 0;
+	unsigned long stack[24];
+	char symbol[KSYM_SYMBOL_LEN];
+
+	count = stack_trace_save(stack, ARRAY_SIZE(stack), 0);
+	for (i = 0; i < count && depth < PATH_DEPTH; i++) {
+		if (stack[i] < MODULES_VADDR || within_module(stack[i], THIS_MODULE))
+			continue;
+
+		sprint_symbol(symbol, stack[i]);
+		if (strstr(symbol, "[rdmastat")) {
+			length += scnprintf(text + length, PATH_SIZE - length, "%s;", symbol);
+			depth++;
+		} else if (strchr(symbol, '[')) {
+			break;
+		}
+	}
+	return depth;
+}
+
+static bool take_turn(const char *text)
+{
+	u32 hash = jhash(text, strlen(text), 0);
+	unsigned int i;
+
+	if (path[0] == '\n' || !path[0]) {
+		for (i = 0; i < num_failed; i++)
+			if (failed[i] == hash)
+				return false;
+		if (WARN_ON(num_failed == MAX_PATHS))
+			return false;
+		failed[num_failed++] = hash;
+		strscpy(path, text);
+	}
+	return !strcmp(path, text);
+}
+
+static bool must_fail(void)
+{
+	static char text[PATH_SIZE];
+	unsigned long flags;
+	bool fail;
+
+	if (!READ_ONCE(armed) || !in_task())
+		return false;
+
+	raw_spin_lock_irqsave(&lock, flags);
+	fail = describe_caller(text) && take_turn(text);
+	raw_spin_unlock_irqrestore(&lock, flags);
+	return fail;
+}
+
+static notrace int give_enomem(void)
+{
+	return -ENOMEM;
+}
+
+static notrace void *give_null(void)
+{
+	return NULL;
+}
+
+static int divert(struct pt_regs *regs, void *function)
+{
+	if (!must_fail())
+		return 0;
+	instruction_pointer_set(regs, (unsigned long)function);
+	return 1;
+}
+
+/* The flags are those of what may not fail, and of the checkers' own needs. */
+static int on_slab(struct kprobe *probe, struct pt_regs *regs)
+{
+	gfp_t gfp = regs_get_kernel_argument(regs, 1);
+
+	return gfp & (__GFP_NOFAIL | __GFP_NOMEMALLOC | __GFP_HIGH) ? 0 : divert(regs, give_enomem);
+}
+
+static int on_other(struct kprobe *probe, struct pt_regs *regs)
+{
+	return divert(regs, give_null);
+}
+
+/* With one of these, a probe may change where its function goes on. */
+static void after(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
+#define PROBE(function, handler) \
+	(&(struct kprobe){ .symbol_name = function, .pre_handler = handler, .post_handler = after })
+
+static struct kprobe *probes[] = {
+	PROBE("should_failslab", on_slab),
+	PROBE("__kmalloc_large_noprof", on_other),
+	PROBE("__kvmalloc_node_noprof", on_other),
+	PROBE("pcpu_alloc_noprof", on_other),
+};
+
+static int __init lab_fail_init(void)
+{
+	return register_kprobes(probes, ARRAY_SIZE(probes));
+}
+
+static void __exit lab_fail_exit(void)
+{
+	unregister_kprobes(probes, ARRAY_SIZE(probes));
+}
+
+module_init(lab_fail_init);
+module_exit(lab_fail_exit);
+MODULE_DESCRIPTION("Allocation failures for rdmastat's tests");
+MODULE_LICENSE("GPL");
