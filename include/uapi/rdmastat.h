@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
-/* The "rdmastat" generic netlink family: see Documentation/netlink.rst. */
+/* The "rdmastat" generic netlink family: see Documentation/netlink/specs/rdmastat.yaml. */
 #ifndef _UAPI_RDMASTAT_H
 #define _UAPI_RDMASTAT_H
 

@@ -27,6 +27,12 @@ static int go_home(char **words)
 	return setns(open("/proc/1/ns/net", O_RDONLY), CLONE_NEWNET) ? errno : 0;
 }
 
+/* Make what follows in a new network namespace, which lasts as long as we do. */
+static int new_tenant(char **words)
+{
+	return unshare(CLONE_NEWNET) || open("/proc/self/ns/net", O_RDONLY) < 0 ? errno : 0;
+}
+
 /* Print the kernel's handle for the next object. The library hides some. */
 static int next_handle(char **words)
 {
@@ -49,6 +55,7 @@ static const struct {
 	{ "transfer", transfer },
 	{ "churn", churn },
 	{ "stop-churn", stop_churn },
+	{ "time-cycles", time_cycles },
 	{ "register", register_region },
 	{ "reregister", reregister_region },
 	{ "deregister", deregister_region },
@@ -64,6 +71,7 @@ static const struct {
 	{ "raw-flow", create_raw_flow },
 	{ "next-handle", next_handle },
 	{ "go-home", go_home },
+	{ "new-tenant", new_tenant },
 	{}
 };
 

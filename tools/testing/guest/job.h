@@ -15,7 +15,8 @@ extern struct ibv_mr *buffer;
 /* A command prints its reply and returns 0, or returns an errno of either sign. */
 typedef int command_fn(char **words);
 
-command_fn create_qps, move_qp, destroy_qp, connect_qps, transfer, churn, stop_churn;
+command_fn create_qps, move_qp, destroy_qp, connect_qps, transfer;
+command_fn churn, stop_churn, time_cycles;
 
 command_fn register_region, reregister_region, deregister_region, register_many;
 command_fn prefetch, drop, touch;

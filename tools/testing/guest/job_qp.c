@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "job.h"
 
@@ -166,22 +167,44 @@ int connect_qps(char **words)
 
 static pthread_t churner;
 static atomic_bool churning;
-static int churn_error, churned;
+static int churn_error, churned, churn_pause_ms;
+
+static int cycle(void)
+{
+	struct ibv_qp *qp = create("rc");
+
+	return qp ? move(qp, "rts", qp->qp_num) ?: ibv_destroy_qp(qp) : errno;
+}
+
+/* time-cycles COUNT: prints the nanoseconds to make, connect and destroy each QP. */
+int time_cycles(char **words)
+{
+	struct timespec start, end;
+	int err = 0;
+
+	for (int left = number(words[0]); !err && left; left--) {
+		clock_gettime(CLOCK_MONOTONIC, &start);
+		err = cycle();
+		clock_gettime(CLOCK_MONOTONIC, &end);
+		printf(" %ld", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+	}
+	return err;
+}
 
 static void *churn_thread(void *unused)
 {
 	for (; churning && !churn_error; churned++) {
-		struct ibv_qp *qp = create("rc");
-
-		churn_error = qp ? move(qp, "rts", qp->qp_num) ?: ibv_destroy_qp(qp) : errno;
+		churn_error = cycle();
+		usleep(churn_pause_ms * 1000);
 	}
 	return NULL;
 }
 
-/* churn: make, connect and destroy QPs in the background. */
+/* churn PAUSE_MS: make, connect and destroy QPs in the background. */
 int churn(char **words)
 {
 	churning = true;
+	churn_pause_ms = number(words[0]);
 	return pthread_create(&churner, NULL, churn_thread, NULL);
 }
 

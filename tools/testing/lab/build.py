@@ -16,7 +16,8 @@ GUEST_SOURCE = CHECKOUT / "tools/testing/guest"
 # Several runs may share the checkout, and what is built in it.
 RUN = uuid.uuid4().hex[:8]
 SERIES = ("6.1", "6.12", "7.x")
-PROGRAMS = {"verbs-job": "job", "netlink-fuzz": "fuzz"}
+PROGRAMS = {"verbs-job": "job", "netlink-fuzz": "fuzz",
+            "stopwatch": "stopwatch"}
 BOOT_MODULES = ("virtio_pci", "9pnet_virtio", "9p", "virtio_console")
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """One RDMA device in a guest, as its users see it."""
 
+import json
 import time
 from typing import Any
 
@@ -73,6 +74,19 @@ class Device:
         return [record
                 for record in self.guest.json("rdmastat -j netns", netns)
                 if record["ifname"] == self.name]
+
+    def status(self, options: str = "",
+               netns: str | None = None) -> dict[str, Any]:
+        """`rdmastat status`, with the families of port 1 by name."""
+        outlast_default_lifespan()
+        result = self.guest.attempt(
+            f"rdmastat -j status -d {self.name} {options}", netns)
+        record: dict[str, Any]
+        record, = json.loads(result.out)
+        assert result.status == (0 if record["healthy"] else 4), result
+        return record | {"families": {
+            family["name"]: family for family in record["families"]
+            if family["port"] == 1}}
 
     def set_lifespan(self, milliseconds: int, port: int = 1) -> None:
         self.guest.write(f"{self.folder(port)}/lifespan", milliseconds)

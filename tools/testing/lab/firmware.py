@@ -2,9 +2,12 @@
 """What tests can do to any firmware model: count, delay, refuse, silence."""
 
 import collections
+import time
 from collections.abc import Callable
 
 from .vfio_user import PciFunction
+
+WIDTH = 4  # how many delayed queries are worked on at once
 
 
 class Violation(Exception):
@@ -29,6 +32,7 @@ class Firmware(PciFunction):
         self.allowance: dict[str, int] = {}  # how many more will succeed
         self._silenced: frozenset[str] = frozenset()
         self._held: list[Callable[[], None]] = []
+        self._ends = collections.deque[float](maxlen=WIDTH)
 
     def count_queries(self) -> int:
         with self.lock:
@@ -57,7 +61,10 @@ class Firmware(PciFunction):
         if name in self._silenced:
             self._held.append(complete)
         elif self.delay and name in self.queries:
-            self.after(self.delay, complete)
+            now = time.monotonic()
+            free = self._ends[0] if len(self._ends) == WIDTH else now
+            self._ends.append(max(now, free) + self.delay)
+            self.after(self._ends[-1] - now, complete)
         else:
             complete()
 

@@ -177,6 +177,10 @@ class Mlx5(Mlx5Device):
             "feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter":
             self.icrc})
 
+    def _dtor(self, request: bytes, reply: bytearray) -> None:
+        """Every other timeout, a word each."""
+        reply[16:] = self.timeout_ms.to_bytes(4) * (len(reply) // 4 - 4)
+
     def _pmtu(self, request: bytes, reply: bytearray) -> None:
         self._put_all(reply, 16, "pmtu_reg", dict.fromkeys(
             ("max_mtu", "admin_mtu", "oper_mtu"), 4096))

@@ -9,7 +9,7 @@ from .firmware import Firmware, require
 from .mlx5_ifc import Interface
 
 REVISION, QUEUE_HIGH, QUEUE_LOW, DOORBELL = 0x04, 0x10, 0x14, 0x18
-HEALTH_COUNTER = 0x1010
+COMMAND_TIMEOUT, INIT_TIMEOUT, HEALTH_COUNTER = 0x0ff8, 0x0ffc, 0x1010
 LOG_SLOTS, LOG_SLOT_SIZE = 5, 6
 INLINE, BLOCK, NEXT_BLOCK = 16, 512, 560
 COMMAND_EVENT = 0x0a
@@ -17,7 +17,7 @@ BAD_PARAMETER = 0x03
 PAGE = 4096
 
 REGISTER_NAMES = {0x5003: "PMTU", 0x5004: "PTYS", 0x5008: "PPCNT",
-                  0x500f: "PVLC", 0x507f: "PCAM"}
+                  0x500f: "PVLC", 0x507f: "PCAM", 0xc00e: "DTOR"}
 
 
 @dataclass
@@ -48,6 +48,7 @@ class Mlx5Device(Firmware):
         super().__init__()
         self.ifc = ifc
         self.event_queues: dict[int, EventQueue] = {}
+        self.timeout_ms = 0  # that it asks for; without one, a minute
         self._queue = 0
 
     def execute(self, name: str, request: bytes, reply: bytearray) -> None:
@@ -57,6 +58,8 @@ class Mlx5Device(Firmware):
         value = {0: 42 << 16 | 22,
                  REVISION: 5 << 16,
                  QUEUE_LOW: LOG_SLOTS << 4 | LOG_SLOT_SIZE,
+                 COMMAND_TIMEOUT: self.timeout_ms,
+                 INIT_TIMEOUT: self.timeout_ms,
                  HEALTH_COUNTER: int(time.monotonic() * 10) & 0xffffff}
         return value.get(offset, 0).to_bytes(4).ljust(size, b"\0")[:size]
 

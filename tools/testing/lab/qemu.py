@@ -15,8 +15,6 @@ from typing import Any
 
 from .build import CHECKOUT, Kernel
 
-BOOT_TIMEOUT = 120
-
 
 class GuestDied(Exception):
     pass
@@ -39,6 +37,8 @@ def listen(path: Path) -> socket.socket:
 
 
 class Qemu:
+    boot_timeout = 120
+
     def __init__(self, kernel: Kernel, shell: bool = False,
                  cpus: int = 2) -> None:
         self.kernel, self.cpus = kernel, cpus
@@ -56,19 +56,25 @@ class Qemu:
             self.process = subprocess.Popen(
                 self._command(shell), stderr=complaints,
                 stdin=None if shell else subprocess.DEVNULL)
-            agent.settimeout(BOOT_TIMEOUT)
-            qmp.settimeout(BOOT_TIMEOUT)
+            agent.settimeout(self.boot_timeout)
+            qmp.settimeout(self.boot_timeout)
             try:
                 self._agent = agent.accept()[0]
                 self._qmp = qmp.accept()[0]
             except TimeoutError:
                 raise self._death("QEMU did not start") from None
-        self._qmp.settimeout(BOOT_TIMEOUT)
+        self._qmp.settimeout(self.boot_timeout)
         self._qmp_replies = self._qmp.makefile()
         self._alive = True
         threading.Thread(target=self._receive, daemon=True).start()
         self.monitor("qmp_capabilities")
-        self._result(booted, BOOT_TIMEOUT)
+        self._result(booted, self.boot_timeout)
+
+    def _machine(self, command_line: str) -> list[str]:
+        """The board, and what it boots. Devices here follow the agent's."""
+        return ["-machine", "pc", "-kernel", f"{self.kernel.home}/vmlinuz",
+                "-initrd", f"{self.kernel.stage}/initrd",
+                "-append", command_line]
 
     def _command(self, shell: bool) -> list[str]:
         def share(tag: str, path: str | Path) -> list[str]:
@@ -83,10 +89,8 @@ class Qemu:
             "qemu-system-x86_64", *accelerator(), "-smp", str(self.cpus),
             "-m", "2G",
             "-object", "memory-backend-memfd,id=ram,size=2G,share=on",
-            "-machine", "pc,memory-backend=ram", "-nodefaults", "-no-reboot",
+            "-machine", "memory-backend=ram", "-nodefaults", "-no-reboot",
             "-display", "none", "-nic", "none",
-            "-kernel", f"{self.kernel.home}/vmlinuz",
-            "-initrd", f"{self.kernel.stage}/initrd", "-append", boot,
             "-chardev", "stdio,id=console,signal=off" if shell
             else f"file,id=console,append=on,path={self._console}",
             "-serial", "chardev:console",
@@ -95,6 +99,7 @@ class Qemu:
             "-device", "virtio-serial-pci",
             "-device", "virtserialport,chardev=agent,name=agent",
             "-qmp", f"unix:{self.directory}/qmp",
+            *self._machine(boot),
         ]
 
     def _receive(self) -> None:

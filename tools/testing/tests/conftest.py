@@ -133,6 +133,10 @@ def pytest_collection_modifyitems(config, items):
                 bool(item.get_closest_marker("smp")))
 
     items.sort(key=guest_of)
+    for item in items:
+        if item.get_closest_marker("debug") and guest_of(item)[0] != "debug":
+            item.add_marker(pytest.mark.skip(
+                "only the kernel of make check-debug has what this needs"))
 
 
 @pytest.fixture(scope="session")
@@ -151,8 +155,6 @@ def machine(kernel):
 
 @pytest.fixture
 def any_lab(request, machine):
-    if request.node.get_closest_marker("debug") and not machine.kernel.debug:
-        pytest.skip("only the kernel of make check-debug has what this needs")
     smp = request.node.get_closest_marker("smp")
     lab = Lab(machine.get(2 if smp else 1))
     yield lab

@@ -5,20 +5,58 @@ import subprocess
 
 import pytest
 
-from lab.build import Kernel
+from lab.build import CHECKOUT, Kernel
 
 
 def test_install_honours_both_prefixes(kernel, tmp_path):
     kernel.make("install", f"DESTDIR={tmp_path}/root",
                 f"INSTALL_MOD_PATH={tmp_path}/modules")
     installed = {str(path.relative_to(tmp_path)).split(".ko")[0]
-                 for path in tmp_path.rglob("rdmastat*")}
+                 for path in tmp_path.rglob("*rdmastat*")}
     modules = ["", "_gate", "_mlx5", "_rxe"] + ["_mana"] * kernel.has_mana
     assert installed == {
         "root/usr/local/bin/rdmastat",
+        "root/etc/rdmastat.conf",
+        "root/usr/local/lib/modules-load.d/rdmastat.conf",
+        "root/usr/local/lib/systemd/system/rdmastat-metrics.service",
+        "root/usr/local/lib/systemd/system/rdmastat-metrics.timer",
+        "root/usr/local/lib/udev/rules.d/90-rdmastat.rules",
+        "root/usr/local/share/bash-completion/completions/rdmastat",
+        "root/usr/local/share/man/man5/rdmastat.conf.5",
         "root/usr/local/share/man/man8/rdmastat.8",
+        "root/usr/local/share/rdmastat",
         *(f"modules/lib/modules/{kernel.release}/updates/rdmastat{module}"
           for module in modules)}
+
+    settings = tmp_path / "root/etc/rdmastat.conf"
+    settings.write_text("* lifespan 5\n")
+    kernel.make("tools_install", f"DESTDIR={tmp_path}/root")
+    assert settings.read_text() == "* lifespan 5\n"
+
+
+def make_modules(tmp_path):
+    return subprocess.run(
+        ["make", "modules", f"BUILD={tmp_path}/out", f"KDIR={tmp_path}/build"],
+        capture_output=True, text=True)
+
+
+def test_a_vendors_stack_is_refused(tmp_path):
+    (tmp_path / "build").symlink_to(Kernel("6.12").home / "build")
+    (tmp_path / "updates/dkms").mkdir(parents=True)
+    (tmp_path / "updates/dkms/ib_core.ko.xz").touch()
+    done = make_modules(tmp_path)
+    assert done.returncode and "such as OFED, is not supported" in done.stderr
+
+
+def test_a_kernel_without_rdma_is_refused(tmp_path):
+    headers = (Kernel("6.12").home / "build").resolve()
+    subprocess.run(["cp", "-aL", headers, tmp_path / "build"], check=True)
+    config = tmp_path / "build/include/generated/autoconf.h"
+    config.write_text(config.read_text().replace("CONFIG_INFINIBAND_MODULE",
+                                                 "CONFIG_ABSENT"))
+    done = make_modules(tmp_path)
+    assert done.returncode and "CONFIG_INFINIBAND is needed" in done.stderr
+    assert "this kernel is not supported" in done.stderr
 
 
 @pytest.mark.parametrize("arguments, package", [
@@ -46,3 +84,11 @@ def test_demo():
     assert "mana_0/hw_counters/sent_cnps:9" in host
     assert "link rxe0/1 netns red " in blue
     assert "page_faults 16 " in blue and "packets 1000 bytes" in blue
+
+
+def test_versions_agree():
+    version = (CHECKOUT / "include/version").read_text().strip()
+    assert f"PACKAGE_VERSION={version}\n" in (
+        CHECKOUT / "dkms.conf").read_text()
+    assert (CHECKOUT / "tools/packaging/debian/changelog").read_text(
+        ).startswith(f"rdmastat ({version}) ")

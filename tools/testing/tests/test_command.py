@@ -2,11 +2,135 @@
 """The rdmastat command."""
 
 import json
+import re
 import shlex
+import time
 
-from lab.job import Job
+import pytest
 
-from traffic import run_job
+from lab.genl import OPERATIONS, SETS, SPEC, Genl
+from lab.job import NEW_RDMA_CORE, Job
+
+from prometheus import promtool
+from traffic import meanwhile, run_job, send
+
+pytestmark = pytest.mark.userspace
+
+
+def test_plain_output_and_filters(lab):
+    guest, mlx5, mana = lab.guest, lab.mlx5(), lab.mana()
+    lab.rxe()
+    run_job(mlx5, None, 7)
+    mana.model.adapter.update(sent_cnps=9)
+
+    def shown(options=""):
+        return [" ".join(line.split())
+                for line in guest.run(f"rdmastat {options}").splitlines()]
+
+    lines = shown()
+    assert lines[:4] == [mlx5.link, "packet_seq_err 7", f"dev {mana.name}",
+                         "sent_cnps 9"]
+    assert lines[-2:] == ["link rxe0/1", "(all are zero)"]
+    assert len(shown(f"-a -d {mlx5.name}/1")) == 1 + len(mlx5.show())
+
+    asked = mana.model.count_queries()
+    assert shown("-d 'mlx*' -c 'packet_s*,out_of_buffer'") == [
+        mlx5.link, "out_of_buffer 0", "packet_seq_err 7"]
+    assert mana.model.count_queries() == asked
+    record, = guest.json("rdmastat -j -d rxe0")
+    assert record["counters"]["sent_pkts"] == 0 and record["port"] == 1
+
+    for options in "-d absent", "-d rxe0/2", "-c absent":
+        result = guest.attempt(f"rdmastat {options}")
+        assert (result.status, result.out) == (1, "") and "match" in result.err
+
+
+def test_rates(lab):
+    guest, device = lab.guest, lab.mlx5()
+    job, qpn = run_job(device, lab.netns("pod"), 1_000_000)
+    pid = guest.call("spawn", "rdmastat -j 1 3", None)
+    first, = json.loads(guest.call("converse", pid, ""))
+    send(device, job, qpn, 5000)
+    rest = [json.loads(guest.call("converse", pid, ""))[0]]
+    status, last = guest.call("finish", pid, False)
+    rest += json.loads(last)
+    assert status == 0 and not any(first["rates"].values())
+    assert abs(first["time"] - time.time()) < 60
+    assert sum(record["rates"]["packet_seq_err"] * record["interval"]
+               for record in rest) == pytest.approx(5000, 0.002)
+
+    with meanwhile(lambda: send(device, job, qpn, 100)):
+        for command, whose in ("", ""), ("netns", " netns pod"):
+            assert re.fullmatch(
+                rf"\d\d:\d\d:\d\d {device.link}{whose} +packet_seq_err +"
+                r"[\d.]+ k/s\n", guest.run(f"rdmastat {command} 0.5 1"))
+    assert guest.run("rdmastat 0.1 1").endswith("(no counter has moved)\n")
+
+
+def test_every_counter_is_explained_and_every_message_specified(lab):
+    guest = lab.guest
+    mlx5, rxe = lab.mlx5(roce=True), lab.rxe()
+    lab.mana()
+    lab.mlx5(num_ports=2)
+    rxe.auto("pid on")
+    job = Job(guest, rxe.name, lab.netns("pod"), NEW_RDMA_CORE)
+    job.create()
+    job.register("odp", 1)
+    job = mlx5.job()
+    job.ask("flow", job.create("init", "raw"), *job.ask("counters", "p0 b1"))
+
+    names = {entry["STAT_HWCOUNTER_ENTRY_NAME"] for entry
+             in mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"]}
+    for name, operation in OPERATIONS.items():
+        records = Genl(guest).dump(name)
+        assert {key for record in records for key in record} == set(
+            operation["dump"]["reply"]["attributes"]), name
+        names |= {counter["name"] for record in records
+                  for counter in record.get("counter", [])}
+    assert names == {entry["name"]
+                     for entry in guest.json("rdmastat -j explain")}
+
+    text = guest.run("rdmastat explain out_of_buffer")
+    assert text.startswith("out_of_buffer (mlx5 ports and sets): error, "
+                           "unit: events\n") and "Check that" in text
+    assert guest.attempt("rdmastat explain absent").status == 1
+
+
+def test_the_specification_has_the_headers_names():
+    def constants(prefix, entries):
+        return [f"RDMASTAT_{prefix}_{entry['name']}".upper().replace("-", "_")
+                for entry in entries]
+
+    with open("include/uapi/rdmastat.h") as header:
+        declared = re.findall(r"^\t(RDMASTAT_\w+)(?:,|\t)", header.read(),
+                              re.M)
+    assert [name for name in declared if "UNSPEC" not in name] == [
+        *constants("CMD", OPERATIONS.values()),
+        *constants("A", SETS["rdmastat"]),
+        *constants("A_COUNTER", SETS["counter"]),
+        *constants("A_FAMILY", SETS["family"]),
+        *(name for each in SPEC["definitions"]
+          for name in constants(each["name"], each["entries"]))]
+
+
+def test_completion(lab):
+    lab.rxe()
+
+    def complete(line):
+        words = line.split(" ")
+        return lab.guest.run("bash -c " + shlex.quote(
+            ". /usr/local/share/bash-completion/completions/rdmastat; "
+            f"COMP_WORDS=({shlex.join(words)}); COMP_CWORD={len(words) - 1}; "
+            f"_rdmastat rdmastat {shlex.join(words[:-3:-1])}; "
+            "echo ${COMPREPLY[*]}")).split()
+
+    assert complete("rdmastat -j m") == ["mr", "metrics"]
+    assert complete("rdmastat top p") == ["port", "process"]
+    assert complete("rdmastat -d ") == ["rxe0"]
+    assert complete("rdmastat explain out_of_b") == ["out_of_buffer"]
+    usage = lab.guest.run("rdmastat --help")
+    assert complete("rdmastat ") == re.findall(r"^  ([a-z]+) ", usage, re.M)
+    assert complete("rdmastat --") == re.findall(r"--[a-z-]+", usage)
 
 
 def test_netns_names_the_namespace(lab):
@@ -51,13 +175,20 @@ def test_strange_names_stay_text(lab):
         'a"b\n\033[2J\ufffd\x9bé')
     assert ('netns a"b\\x0a\\x1b[2J\ufffd\\u009bé inode'
             in guest.run("rdmastat netns"))
+    assert "\x9b" not in guest.run("rdmastat -j netns")
+    assert (r'netns="a\"b\n\\x1b[2J' + "\ufffd" + r'\\u009bé"'
+            in guest.run("rdmastat metrics"))
+    assert promtool("check metrics", guest.run("rdmastat metrics")) == ""
 
 
 def test_exit_codes(stock):
     attempt = stock.guest.attempt
-    missing = attempt("rdmastat netns")
-    assert missing.status == 3 and "modprobe rdmastat" in missing.err
-    for words in "nonsense", "--nonsense", "netns extra":
+    for words in "", "netns", "status", "top", "metrics":
+        missing = attempt(f"rdmastat {words}")
+        assert missing.status == 3 and "modprobe rdmastat" in missing.err
+    assert missing.out.endswith("\nrdmastat_up 0\n")
+    for words in ("nonsense", "--nonsense", "netns extra", "0", "1 0", "1 2 3",
+                  "top sideways", "-d a/b", "status -c x", "1 -o /tmp/x"):
         wrong = attempt(f"rdmastat {words}")
         assert (wrong.status, wrong.out) == (2, "") and wrong.err
     assert "netns" in stock.guest.run("rdmastat --help")

@@ -1,51 +1,180 @@
 # SPDX-License-Identifier: GPL-2.0
 """Modules and devices come and go under traffic and readers."""
 
+import contextlib
 import errno
 
 import pytest
 
+from lab.device import Device
 from lab.guest import CLASS, wait_for
 from lab.nldev import NETLINK_RDMA
 
-from traffic import run_job, total
+from traffic import counter_of, meanwhile, one_file, run_job, send, total
 
 pytestmark = pytest.mark.smp
+BIG = 0xd0000000
 
 
 def start_readers(lab):
-    loop = ("sh -c 'while :; do rdma stat show; rdma stat qp; rdmastat netns; "
-            f"cat {CLASS}/*/ports/1/hw_counters/*; sleep 0.2; done' "
-            ">/dev/null 2>&1")
+    loop = ("sh -c 'while :; do rdma stat show; rdma stat qp; "
+            f"rdmastat metrics; cat {CLASS}/*/ports/1/hw_counters/*; "
+            "sleep 1; done' >/dev/null 2>&1")
     for netns in None, "pod":
         lab.guest.call("spawn", loop, netns)
 
 
-def start_churn(lab, device):
-    """A job that makes and destroys QPs until told to stop."""
-    job = device.job("pod")
-    job.ask("churn")
-    return job
+@contextlib.contextmanager
+def under_load(lab, devices):
+    """Traffic, QP churn and readers. No verb fails, and no count is lost."""
+    senders = [(device, *run_job(device, netns, 0))
+               for device in devices for netns in ("pod", None)]
+    for _, job, _ in senders[::2]:
+        job.ask("churn", 20)
+    start_readers(lab)
+
+    def lap():
+        for sender in senders:
+            send(*sender, 2)
+        return [lab.guest.call("reread", file) for file in files]
+
+    files = [lab.guest.call("open_file",
+                            f"{device.folder()}/{counter_of(device)}")
+             for device in devices]
+    with meanwhile(lap, 0.2) as laps:
+        yield
+    for _, job, _ in senders[::2]:
+        assert job.ask("stop-churn")[0] > 0
+    assert laps
+    for series in zip(*laps):
+        assert list(map(int, series)) == sorted(map(int, series))
+    for device in devices:
+        assert total(device) == 4 * len(laps)
 
 
 def test_reloads_under_load(lab):
+    guest = lab.guest
     lab.netns("pod")
     devices = [lab.mlx5(), lab.rxe()]
+    if lab.kernel.has_mana:
+        lab.mana()
+
+    with under_load(lab, devices):
+        guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
+                  "modprobe -a rdmastat_mlx5 rdmastat_rxe")
+        for _ in range(200 if lab.kernel.debug else 2):
+            # A dump, or a provider that is being loaded, holds the core.
+            wait_for(lambda: not guest.attempt(
+                "cd /sys/module; rmmod $(ls rdmastat/holders) rdmastat"
+            ).status, "rmmod")
+            guest.run("modprobe rdmastat")
+            wait_for(lambda: guest.modules() >= {
+                "rdmastat_mlx5", "rdmastat_rxe"}, "the providers")
+
+
+def test_rename_under_load(lab):
+    lab.netns("pod")
+    devices = [lab.mlx5(), lab.rxe()]
+    with under_load(lab, devices):
+        for name in "first", "second", "third":
+            for device in devices:
+                lab.guest.run(f"rdma dev set {device.name} name "
+                              f"{name}{device.index}")
+                device.name = f"{name}{device.index}"
     for device in devices:
-        run_job(device, "pod", 10)
-    churners = [start_churn(lab, device) for device in devices]
+        assert total(device) == 2 * total(device, "pod")
+
+
+def test_drivers_go_under_load(lab):
+    guest = lab.guest
+    lab.netns("pod")
+    mlx5, rxe = lab.mlx5(), lab.rxe()
+    mana = lab.mana() if lab.kernel.has_mana else None
+    jobs = [run_job(device, "pod", 10)[0] for device in (mlx5, rxe)]
+    files = [guest.call("open_file", f"{device.folder()}/lifespan")
+             for device in (mlx5, rxe, mana) if device]
     start_readers(lab)
 
-    for _ in range(2):
-        lab.guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
-                      "modprobe -a rdmastat_mlx5 rdmastat_rxe")
-        wait_for(lambda: not lab.guest.attempt(
-            "rmmod rdmastat_mana rdmastat_mlx5 rdmastat_rxe 2>/dev/null; "
-            "rmmod rdmastat").status, "rmmod")
-        lab.guest.load()
-    for job in churners:
-        assert job.ask("stop-churn")[0] > 0
-    assert [total(device) for device in devices] == [10, 10]
+    drivers = "mlx5_ib rdma_rxe" + " mana_ib" * bool(mana)
+    jobs[1].exit()
+    guest.run(f"rdma link delete {rxe.name} && rmmod {drivers}")
+    assert guest.json("rdmastat -j") == []
+    assert {guest.call("reread", file) for file in files} == {errno.ENODEV}
+
+    guest.run(f"modprobe -a {drivers}")
+    mlx5 = Device(guest, guest.device_of(mlx5.model), mlx5.model)
+    run_job(mlx5, "pod", 4)
+    assert total(mlx5, "pod") == 4 and mlx5.status()["provider"] == "mlx5"
+
+
+def test_totals_move_with_the_device(lab):
+    guest = lab.guest
+    wait_for(lambda: not guest.attempt(
+        "rdma system set netns exclusive").status, "exclusive mode")
+    mlx5, pod = lab.mlx5(), lab.netns("pod")
+    job, qpn = run_job(mlx5, None, 0)
+    for lap in range(4):
+        if lap == 2:
+            mlx5.bind(qpn)
+        send(mlx5, job, qpn, BIG)
+        total(mlx5)
+    held = guest.call("open_file", f"{mlx5.folder()}/packet_seq_err")
+    mana = lab.mana() if lab.kernel.has_mana else None
+    for _ in range(2 * bool(mana)):
+        mana.model.adapter.update(sent_cnps=BIG)
+        mana.files(0)
+    start_readers(lab)
+
+    for device in mlx5, mana:
+        if device:
+            guest.run(f"rdma dev set {device.name} netns {pod}")
+    assert total(mlx5, pod) == 4 * BIG
+    assert guest.call("reread", held) in (f"{4 * BIG}\n", errno.ENODEV)
+    if mana:
+        assert int(guest.run(f"ip netns exec {pod} cat {mana.folder(0)}/"
+                             "sent_cnps")) == 2 * BIG
+
+    for pid in guest.call("running"):
+        guest.call("finish", pid, True)
+    guest.run(f"ip netns delete {pod}")
+    wait_for(lambda: mlx5.name in guest.list(CLASS)
+             and not mlx5.ask("STAT_GET").errno, "the device to come home")
+    assert one_file(mlx5) == 4 * BIG
+
+
+def test_namespace_exits_under_load(lab):
+    lab.netns("pod")
+    devices = [lab.mlx5(), lab.rxe()]
+    start_readers(lab)
+    lab.netns("brief")
+    jobs = [run_job(device, "brief", 2) for device in devices]
+    for job, _ in jobs:
+        job.ask("go-home")
+        job.ask("churn", 20)
+    lab.guest.run("ip netns delete brief")
+    for device, (job, qpn) in zip(devices, jobs):
+        wait_for(lambda: "inode" not in device.namespaces()[0], "the exit")
+        send(device, job, qpn, 4)
+        job.ask("stop-churn")
+        job.exit()
+        assert total(device) == 6
+
+
+def test_unload_while_rdma_link_delete_is_blocked(lab):
+    guest, device = lab.guest, lab.rxe()
+    other = lab.mlx5()
+    job, _ = run_job(device, lab.netns("pod"), 10)
+    deleting = guest.call("spawn", f"rdma link delete {device.name}", None)
+    wait_for(lambda: "ib_uverbs_remove_one" in guest.read(
+        f"/proc/{deleting}/stack"), "the delete to wait for the job")
+
+    refusal = guest.attempt("cd /sys/module; rmmod $(ls rdmastat/holders); "
+                            "rmmod rdmastat")
+    assert refusal.status and "rdmastat is in use" in refusal.err
+    assert other.read()
+    job.exit()
+    assert guest.call("finish", deleting, False)[0] == 0
+    guest.unload()
 
 
 def test_unplug_under_load(lab):
@@ -104,17 +233,25 @@ def test_loading_from_inside_rdma_link_add(stock):
     assert total(device, "pod") == 10
 
 
-def test_without_ib_cores_table(stock):
-    guest = stock.guest
-    stock.spoilt = True
-    stock.expect_log("no single nldev_cb_table|netlink stays with ib_core")
+def replace_ib_core(lab, change):
+    """Load what the shell command `change` makes of $1 in $2."""
+    guest = lab.guest
+    lab.spoilt = True
     users = guest.list("/sys/module/ib_core/holders")
     guest.run(f"modprobe -r {' '.join(reversed(users))} 2>/dev/null; "
               "for lap in 1 2; do rmmod $(ls /sys/module/ib_core/holders) "
-              "ib_core; done 2>/dev/null; objcopy --redefine-sym "
-              "nldev_cb_table=hidden $(modinfo -n ib_core) /tmp/ib_core.ko && "
+              "ib_core; done 2>/dev/null; "
+              "set $(modinfo -n ib_core) /tmp/ib_core.ko && "
+              f"{change} && objcopy $2 && "
               "modprobe -a $(modinfo -F depends ib_core | tr , ' ') dummy && "
-              "insmod /tmp/ib_core.ko")
+              "insmod $2")
+
+
+def test_without_ib_cores_table(stock):
+    guest = stock.guest
+    stock.expect_log("no single nldev_cb_table|netlink stays with ib_core")
+    replace_ib_core(stock,
+                    "objcopy --redefine-sym nldev_cb_table=hidden $1 $2")
     guest.load_drivers()
     device = stock.mlx5()
     device.model.fill()
@@ -125,9 +262,17 @@ def test_without_ib_cores_table(stock):
 
     guest.load()
     assert "netlink stays with ib_core" in guest.log()
+    assert "table was not found" in device.status()["problems"][0]
     assert device.show() == device.files() == before
     assert guest.json("rdmastat -j mr")
     guest.run(f"rdma stat set {device.link} optional-counters cc_rx_ce_pkts")
     assert device.show() == before | {"cc_rx_ce_pkts": 0}
     job.exit()
     assert device.files() == before
+
+
+def test_a_vendors_ib_core_is_refused(stock):
+    stock.expect_log("not the kernel's own")
+    replace_ib_core(stock, "sed s/intree=Y/intrex=Y/ <$1 >$2")
+    assert stock.guest.attempt("modprobe rdmastat").status
+    assert "vendor's RDMA stack is not supported" in stock.guest.log()

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make bench: stock and rdmastat in turn, in one guest."""

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Usage: python3 -m bench KERNEL [CASE...]"""
+
+import sys
+
+from lab.build import Kernel
+from lab.qemu import accelerator
+
+from . import jobs, reads, scale
+from .rig import Rig
+
+# With the CPUs that each needs. One emulates faster, and leaves one to the model.
+CASES = {case.__name__: (case, cpus) for case, cpus in [
+    (reads.sets, 1), (reads.port, 1), (reads.containers, 1),
+    (reads.readers, 2), (jobs.qps, 2), (jobs.packets, 2), (scale.scale, 1),
+    (scale.hardware_sets, 1)]}
+
+
+def main(series: str, *names: str) -> None:
+    if unknown := set(names) - set(CASES):
+        sys.exit(f"no case is named {', '.join(unknown)}: "
+                 f"choose from {', '.join(CASES)}")
+    kernel = Kernel(series)
+    kernel.build()
+    print(f"Linux {kernel.release} on QEMU with {accelerator()[1]}. "
+          "mlx5 is a model.\n", flush=True)
+    for name in names or CASES:
+        case, cpus = CASES[name]
+        rig = Rig(kernel, cpus)
+        try:
+            case(rig)
+        finally:
+            rig.guest.stop()
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What being counted costs a job."""
+
+import statistics
+import time
+
+from .rig import Rig, port_read, report, report_ratio
+
+PERFTEST = "/opt/clients/other/usr"
+PROBES = "/sys/kernel/tracing/enabled_functions"
+
+
+def qps(rig: Rig) -> None:
+    guest, device = rig.guest, rig.mlx5()
+    guest.load()
+    job = device.job(rig.netns("pod"))
+    job.create_many(10_000, "init")
+
+    def cycles(count: int) -> list[float]:
+        return [each / 1e9 for each in job.ask("time-cycles", count)]
+
+    def commands() -> float:
+        device.read()
+        device.model.commands.clear()
+        cycles(20)
+        count: int = device.model.commands.total()
+        return count / 20
+
+    stock, ours = rig.in_turn(lambda: statistics.median(cycles(300)), 11)
+    report_ratio("QP create, RTS and destroy, 10,000 live: ours / stock",
+                 ours, stock, at_most=1.05)
+    stock, ours = rig.in_turn(commands, 1)
+    report("The same, in commands", f"{ours[0]:g}, and stock {stock[0]:g}",
+           "no more", ours <= stock)
+
+    def tail() -> float:
+        return statistics.quantiles(cycles(500), n=100)[-1]
+
+    idle, busy = [], []
+    for _ in range(5):
+        idle.append(tail())
+        reader = guest.call("spawn", f"stopwatch 0 0 {port_read(device)}",
+                            None)
+        busy.append(tail())
+        assert guest.call("finish", reader, True)[0] == -9
+    report_ratio("Its 99th percentile: with a reader in a loop / idle",
+                 busy, idle, at_most=2)
+
+
+def perftest(rig: Rig, program: str, options: str) -> float:
+    """The one number that the client prints."""
+    command = (f"LD_LIBRARY_PATH={PERFTEST}/lib/x86_64-linux-gnu "
+               f"{PERFTEST}/bin/{program} -d rxe0 -x 1 -F {options}")
+    result = rig.guest.attempt(
+        f"{command} >/dev/null & until ss -Hltn | grep -q .; do sleep 0.05; "
+        f"done; {command} 127.0.0.1 && wait $!", "pod", 300)
+    assert not result.status, result
+    return float(result.out.split()[-1])
+
+
+def packets(rig: Rig) -> None:
+    guest, device = rig.guest, rig.rxe()
+    guest.load()
+    device.job().create()
+    time.sleep(1.5)
+    armed = guest.read(PROBES).count("rxe_")
+    report("Probes on Soft-RoCE while no set exists", str(armed), "0",
+           not armed)
+    rig.netns("pod")
+
+    def message_time() -> float:
+        return 1e-6 / perftest(rig, "ib_send_bw",
+                               "-s 4096 -n 5000 --output=message_rate")
+
+    def latency() -> float:
+        return 1e-6 * perftest(rig, "ib_send_lat", "-n 3000 --output=latency")
+
+    for name, measure in (("ib_send_bw, time a message", message_time),
+                          ("ib_send_lat", latency)):
+        stock, ours = rig.in_turn(measure, 9)
+        assert device.show("pod")["sent_pkts"], "it was not counted"
+        report_ratio(f"{name}: counted / stock", ours, stock, at_most=1.05)

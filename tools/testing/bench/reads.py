@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What reading costs."""
+
+import time
+
+from lab.device import Device, outlast_default_lifespan
+
+from .rig import Rig, port_read, queries, report, report_ratio
+
+CONTAINERS = 200
+
+
+def cold_queries(device: Device, netns: str | None = None) -> int:
+    """The first read keeps the poll for wraps out of the second."""
+    device.read()
+    outlast_default_lifespan()
+    return queries(device, lambda: device.read(netns))
+
+
+def sets(rig: Rig) -> None:
+    device = rig.mlx5()
+    for qpn in device.job().create_many(128):
+        device.bind(qpn)
+    stock, ours = rig.in_turn(lambda: rig.time(
+        port_read(device), 15 if rig.guest.modules() else 1), 5)
+    report_ratio("Port read, 128 sets: stock / ours", stock, ours, at_least=60)
+    stock, ours = rig.in_turn(lambda: cold_queries(device), 1)
+    report("The same, in commands", f"{ours[0]}, and stock {stock[0]}", "131",
+           ours == [131])
+
+
+def port(rig: Rig) -> None:
+    device = rig.mlx5()
+    report_ratio("Walk of hw_counters: stock / ours", *rig.in_turn(
+        lambda: rig.time(f"files {device.folder()}", 15), 7), at_least=10)
+    report_ratio("Port read, no sets: stock / ours", *rig.in_turn(
+        lambda: rig.time(port_read(device), 30), 7), at_least=1)
+
+
+def containers(rig: Rig) -> None:
+    guest, alone, crowded = rig.guest, rig.mlx5(), rig.mlx5()
+    guest.load()
+    pod = rig.netns("pod")
+    for device in alone, crowded:
+        device.job(pod).create()
+    others = crowded.job()
+    for _ in range(CONTAINERS - 1):
+        others.ask("new-tenant")
+        others.create()
+
+    times = [[rig.time(port_read(device), 30, pod)
+              for device in (crowded, alone)] for _ in range(7)]
+    report_ratio(f"A container's read: among {CONTAINERS} / alone",
+                 [pair[0] for pair in times], [pair[1] for pair in times],
+                 at_most=1.2)
+    count = cold_queries(crowded, pod)
+    report("The same, in commands", str(count), "1", count == 1)
+
+    guest.unplug(alone.model)
+    crowded.show()
+    count = queries(crowded, lambda: guest.run("rdmastat metrics"))
+    in_use = crowded.status()["sets"]
+    report(f"rdmastat metrics, {CONTAINERS} containers",
+           f"{count} commands for {in_use} sets", "S + 3", count == in_use + 3)
+
+
+def readers(rig: Rig) -> None:
+    guest, device = rig.guest, rig.mlx5()
+    guest.load()
+    device.set_lifespan(100)
+    pids = [guest.call("spawn", f"stopwatch 0 1000 {port_read(device)}", None)
+            for _ in range(32)]
+    start = time.monotonic()
+    refreshes = queries(device, lambda: time.sleep(5)) / 3
+    lifespans = (time.monotonic() - start) / 0.1
+    for pid in pids:
+        assert guest.call("finish", pid, True)[0] == -9, "a reader has failed"
+    report("32 readers at once",
+           f"{refreshes:.0f} refreshes in {lifespans:.0f} lifespans",
+           "one a lifespan", refreshes <= lifespans + 1)

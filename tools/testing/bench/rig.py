@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the cases share: a guest, the stopwatch, and how to report."""
+
+import statistics
+from collections.abc import Callable, Sequence
+
+from lab.build import Kernel
+from lab.device import Device
+from lab.guest import Guest
+from lab.mlx5 import Mlx5
+from lab.nldev import NETLINK_RDMA
+
+QUERY_TIME = 0.001
+# Longer than the default lifespan, so that the cache is cold.
+COLD_US = 25_000
+Measure = Callable[[], float]
+
+
+class Rig:
+    def __init__(self, kernel: Kernel, cpus: int) -> None:
+        self.guest = Guest(kernel, cpus=cpus)
+        self.guest.load_drivers()
+
+    def mlx5(self) -> Device:
+        model = Mlx5(self.guest.kernel)
+        device = Device(self.guest, self.guest.plug(model), model)
+        model.delay = QUERY_TIME
+        return device
+
+    def rxe(self) -> Device:
+        return Device(self.guest, self.guest.add_rxe())
+
+    def netns(self, name: str) -> str:
+        self.guest.run(f"ip netns add {name} && ip -n {name} link set lo up")
+        return name
+
+    def time(self, work: str, count: int, netns: str | None = None) -> float:
+        """The median, in seconds. One more warms the emulator, not the cache."""
+        output = self.guest.run(f"stopwatch {count + 1} {COLD_US} {work}",
+                                netns, 600)
+        return statistics.median(map(int, output.split()[1:])) / 1e9
+
+    def in_turn(self, measure: Measure,
+                rounds: int) -> tuple[list[float], list[float]]:
+        """Stock's figures and ours. Each goes first in every other round."""
+        figures: dict[bool, list[float]] = {False: [], True: []}
+        for lap in range(rounds):
+            for ours in (bool(lap % 2), not lap % 2):
+                if ours:
+                    self.guest.load()
+                else:
+                    self.guest.unload()
+                figures[ours].append(measure())
+        return figures[False], figures[True]
+
+
+def port_read(device: Device) -> str:
+    return netlink(NETLINK_RDMA, device.nldev.encode(
+        "STAT_GET", DEV_INDEX=device.index, PORT_INDEX=1))
+
+
+def netlink(protocol: int, request: bytes) -> str:
+    return f"netlink {protocol} {request.hex()}"
+
+
+def queries(device: Device, action: Callable[[], object]) -> int:
+    before: int = device.model.count_queries()
+    action()
+    after: int = device.model.count_queries()
+    return after - before
+
+
+def report(what: str, figure: str, target: str, met: bool) -> None:
+    print(f"{what}\n    {figure}\n    target: {target}: "
+          f"{'met' if met else 'MISSED'}", flush=True)
+
+
+def report_ratio(what: str, above: Sequence[float], below: Sequence[float],
+                 at_least: float = 0, at_most: float = 0) -> None:
+    """The median of the rounds' ratios of two times, and their range."""
+    ratios = [a / b for a, b in zip(above, below)]
+    ratio = statistics.median(ratios)
+    report(what, f"{ratio:.2f}x ({min(ratios):.2f} to {max(ratios):.2f} in "
+           f"{len(ratios)} rounds): {statistics.median(above) * 1e3:.4g} ms "
+           f"and {statistics.median(below) * 1e3:.4g} ms",
+           f"at least {at_least}x" if at_least else f"at most {at_most}x",
+           ratio >= at_least if at_least else ratio <= at_most)

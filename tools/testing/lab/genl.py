@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Raw requests to the rdmastat family, by way of its YAML specification."""
+
+import struct
+from typing import Any
+
+import yaml
+
+from .build import CHECKOUT
+from .guest import Guest
+from .nldev import ACK, DONE, DUMP, HEADER_SIZE, REQUEST, pack, unpack
+
+NETLINK_GENERIC, CONTROLLER, GET_FAMILY = 16, 16, 3
+FAMILY_ID, FAMILY_NAME = 1, 2
+SIZES = {"u32": 4, "u64": 8}
+SPEC = yaml.safe_load(
+    (CHECKOUT / "Documentation/netlink/specs/rdmastat.yaml").read_text())
+OPERATIONS = {operation["name"]: operation | {"value": value}
+              for value, operation in enumerate(SPEC["operations"]["list"], 1)}
+SETS = {each["name"]: each["attributes"] for each in SPEC["attribute-sets"]}
+
+
+def message(family: int, command: int, flags: int, body: bytes) -> bytes:
+    return struct.pack("IHHIIBB2x", HEADER_SIZE + 4 + len(body), family,
+                       REQUEST | ACK | flags, 1, 0, command, 1) + body
+
+
+def decode(data: bytes, attribute_set: str) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    for kind, payload in unpack(data):
+        attribute = SETS[attribute_set][kind - 1]
+        value: Any
+        if attribute["type"] == "pad":
+            continue
+        elif attribute["type"] == "nest":
+            value = decode(payload, attribute["nested-attributes"])
+        elif attribute["type"] == "string":
+            value = payload[:-1].decode()
+        else:
+            assert len(payload) == SIZES[attribute["type"]], attribute
+            value = int.from_bytes(payload, "little")
+        if attribute.get("multi-attr"):
+            record.setdefault(attribute["name"], []).append(value)
+        else:
+            assert attribute["name"] not in record, attribute
+            record[attribute["name"]] = value
+    return record
+
+
+class Genl:
+    def __init__(self, guest: Guest) -> None:
+        self.guest = guest
+        reply = self.send(message(CONTROLLER, GET_FAMILY, 0, pack(
+            FAMILY_NAME, SPEC["name"].encode() + b"\0")))
+        self.family = int.from_bytes(dict(unpack(reply[0][4:]))[FAMILY_ID],
+                                     "little")
+
+    def send(self, request: bytes) -> list[bytes]:
+        """The payloads of the messages before the last, which must be OK."""
+        data = bytes.fromhex(self.guest.call(
+            "netlink", NETLINK_GENERIC, [request.hex()], None, 0)[0])
+        payloads = []
+        while data:
+            length, kind = struct.unpack_from("IH", data)
+            payloads.append(data[HEADER_SIZE:length])
+            data = data[(length + 3) & ~3:]
+        if kind > DONE or any(payloads[-1][:4]):
+            raise OSError(-struct.unpack_from("i", payloads[-1])[0], "genl")
+        return payloads[:-1]
+
+    def encode(self, operation: str, **numbers: int) -> bytes:
+        names = [attribute["name"] for attribute in SETS["rdmastat"]]
+        return message(self.family, OPERATIONS[operation]["value"], DUMP,
+                       b"".join(pack(names.index(name.replace("_", "-")) + 1,
+                                     struct.pack("I", number))
+                                for name, number in numbers.items()))
+
+    def dump(self, operation: str, **numbers: int) -> list[dict[str, Any]]:
+        return [decode(payload[4:], "rdmastat")
+                for payload in self.send(self.encode(operation, **numbers))]

@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Each allocation of ours fails in turn: see guest/module/lab_fail.c."""
+
+import contextlib
+import re
+
+import pytest
+
+from lab.build import run
+from lab.genl import OPERATIONS, Genl
+from lab.guest import wait_for
+from lab.job import NEW_RDMA_CORE, Job
+from lab.mana import Mana
+
+from traffic import run_job, send, total
+
+PARAMETERS = "/sys/module/lab_fail/parameters"
+ALLOCATORS = ("kmalloc|kvmalloc|bitmap_zalloc|alloc_skb|pcpu_alloc|"
+              "alloc_workqueue|rhashtable_init")
+
+
+def call_sites(kernel):
+    """Where our modules call an allocator, as a stack trace would say."""
+    sites = set()
+    for module in kernel.stage.glob("lib/modules/*/updates/*.ko"):
+        for line in run("objdump", "-dr", module).splitlines():
+            if found := re.match(r"(\w+) <(.*)>:", line):
+                start, function = int(found[1], 16), found[2]
+            elif found := re.match(rf"\s+(\w+): R_X86_64_PLT32\s+_*"
+                                   rf"({ALLOCATORS})", line):
+                offset = int(found[1], 16) + 4 - start
+                sites.add(f"{function}+{offset:#x} [{module.stem}]")
+    return sites
+
+
+class Failures:
+    def __init__(self, guest):
+        self.guest, self.sites, self.paths = guest, set(), 0
+        guest.run(f"insmod {guest.kernel.stage}/module/lab_fail.ko")
+
+    def during(self, action, then=lambda: None):
+        """Repeat both until `action` has no allocation left to fail."""
+        while True:
+            self.guest.write(f"{PARAMETERS}/path", "\n")
+            self.guest.write(f"{PARAMETERS}/armed", 1)
+            try:
+                action()
+            finally:
+                self.guest.write(f"{PARAMETERS}/armed", 0)
+                path = self.guest.read(f"{PARAMETERS}/path")
+                print(path)
+            then()
+            if not path:
+                return
+            self.paths += 1
+            self.sites.add(re.sub(r"/0x\w+", "", path.split(";")[0]))
+
+
+def fail_readers(failures, devices):
+    guest, genl = failures.guest, Genl(failures.guest)
+
+    def read():
+        for device in devices:
+            for netns in None, "pod":
+                device.ask("STAT_GET", netns=netns)
+            device.ask("STAT_GET_STATUS")
+            for kind in "RES_QP", "RES_MR":
+                device.nldev.ask("STAT_GET", dump=True, STAT_RES=kind,
+                                 DEV_INDEX=device.index)
+            device.nldev.ask("STAT_GET", STAT_RES="RES_MR", RES_MRN=2,
+                             DEV_INDEX=device.index)
+        for operation in OPERATIONS:
+            with contextlib.suppress(OSError):
+                genl.dump(operation)
+
+    failures.during(read)
+    assert guest.json("rdmastat -j flow")
+
+
+def fail_binding(failures, device):
+    """No verb fails, and the host counts all traffic. Returns how much."""
+    sent = []
+
+    def new_tenant():
+        job.ask("new-tenant")
+        qpn = job.create()
+        send(device, job, qpn, 2)
+        sent.append(2)
+        device.try_bind(qpn)
+        job.destroy(qpn)
+        job.ask("deregister", job.register("pinned", 1).number)
+
+    job = device.job()
+    failures.during(new_tenant)
+    return sum(sent)
+
+
+@pytest.mark.debug
+def test_each_allocation_fails_in_turn(stock):
+    guest = stock.guest
+    stock.spoilt = True
+    stock.expect_log("rdmastat.*(ENOMEM|no memory)|Failed to create|"
+                     "netlink stays|not a module")
+    mlx5, roce, rxe = stock.mlx5(), stock.mlx5(roce=True), stock.rxe()
+    # Stock then makes no files for the device, and leaves that to us.
+    stock.plug(Mana(device_counters=False)).model.device_counters = True
+    stock.netns("pod")
+    for device in mlx5, rxe:
+        run_job(device, "pod", 10)
+    mlx5.bind(run_job(mlx5, None, 0)[1])
+    failures = Failures(guest)
+
+    def reload():
+        guest.attempt("modprobe rdmastat && rdma stat mode && modprobe -a "
+                      "rdmastat_mlx5 rdmastat_mana rdmastat_rxe")
+
+    def check_and_unload():
+        assert mlx5.read()["packet_seq_err"] == rxe.read()["sent_pkts"] == 10
+        wait_for(lambda: not guest.attempt(
+            "cd /sys/module; [ ! -e rdmastat ] || "
+            "rmmod $(ls rdmastat/holders) rdmastat").status, "rmmod")
+
+    failures.during(reload, check_and_unload)
+    guest.load()
+
+    sent = {device: 10 + fail_binding(failures, device)
+            for device in (mlx5, rxe)}
+    assert "memory ran out" in " ".join(mlx5.status()["problems"])
+
+    paging = Job(guest, rxe.name, "pod", NEW_RDMA_CORE)
+    failures.during(
+        lambda: paging.ask("deregister", paging.register("odp", 1).number))
+
+    flows = roce.job()
+    qpn = flows.create("init", "raw")
+    failures.during(
+        lambda: flows.ask("flow", qpn, *flows.ask("counters", "p0 b1")))
+    fail_readers(failures, (mlx5, rxe))
+
+    last = mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"][-1]
+    failures.during(lambda: mlx5.ask(
+        "STAT_SET", STAT_HWCOUNTERS=[last["STAT_HWCOUNTER_INDEX"]]))
+
+    failures.during(guest.unload, guest.load)
+
+    for device, amount in sent.items():
+        assert total(device) == amount
+    print(f"{failures.paths} paths through {len(failures.sites)} call sites")
+    assert len(call_sites(stock.kernel)) > 30
+    assert call_sites(stock.kernel) - failures.sites == set()
