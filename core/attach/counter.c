@@ -8,6 +8,7 @@
 #include <compat/ib_core.h>
 
 #include "counter.h"
+#include "gate.h"
 
 static void count_in_port(struct rdma_counter *counter, int change)
 {
@@ -42,7 +43,7 @@ struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
 	counter->mode.param.qp_type = key->qp_type;
 	compat_set_opcnt(&counter->mode, key->mode.opcnt);
 	kref_init(&counter->kref);
-	mutex_init(&counter->lock);
+	rdmastat_gate_init_counter_lock(&counter->lock);
 	compat_counter_init(counter);
 	rdma_restrack_new(&counter->res, RDMA_RESTRACK_COUNTER);
 

@@ -56,6 +56,13 @@ void rdmastat_gate_close(void)
 }
 EXPORT_SYMBOL_GPL(rdmastat_gate_close);
 
+/* To lockdep, a lock belongs to the module that set it up, and ends with it. */
+void rdmastat_gate_init_counter_lock(struct mutex *counter_lock)
+{
+	mutex_init(counter_lock);
+}
+EXPORT_SYMBOL_GPL(rdmastat_gate_init_counter_lock);
+
 static int __init rdmastat_gate_init(void)
 {
 	return 0;

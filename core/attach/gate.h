@@ -18,6 +18,7 @@ typedef int (*rdmastat_dump_fn)(struct sk_buff *msg, struct netlink_callback *cb
 int rdmastat_gate_dump(struct sk_buff *msg, struct netlink_callback *cb);
 void rdmastat_gate_open(rdmastat_dump_fn ours, rdmastat_dump_fn stock);
 void rdmastat_gate_close(void);
+void rdmastat_gate_init_counter_lock(struct mutex *counter_lock);
 
 /* Whether the handler has left a cursor, which must start with a non-zero long. */
 static inline bool rdmastat_gate_started(const struct netlink_callback *cb)

@@ -59,9 +59,8 @@ class Lab:
             model.heal()
         for pid in guest.call("running"):
             guest.call("finish", pid, True, timeout=300)
-        if guest.list("/run/netns"):
-            guest.run("ip -all netns delete")
         if guest.read("/sys/module/ib_core/parameters/netns_mode") == "N":
+            guest.run("ip -all netns delete")
             wait_for(lambda: not guest.attempt(
                 "rdma system set netns shared").status, "shared mode")
         for model in list(guest.models.values()):
@@ -71,6 +70,9 @@ class Lab:
         for name in guest.list("/sys/class/net"):
             if name != "lo":
                 guest.run(f"ip link delete {name}")
+        # ib_core uses freed memory if a device and a namespace go at once.
+        if guest.list("/run/netns"):
+            guest.run("ip -all netns delete")
         parameters = "/sys/module/rdmastat/parameters"
         if guest.modules() and guest.call("read_files", [
                 f"{parameters}/netns", f"{parameters}/reserved_sets"
@@ -137,6 +139,12 @@ def pytest_collection_modifyitems(config, items):
         if item.get_closest_marker("debug") and guest_of(item)[0] != "debug":
             item.add_marker(pytest.mark.skip(
                 "only the kernel of make check-debug has what this needs"))
+
+
+def pytest_runtest_logreport(report):
+    """A run can take an hour, so do not keep a failure until its end."""
+    if report.failed and hasattr(report, "node"):
+        print(f"\n{report.nodeid}\n{report.longreprtext}", flush=True)
 
 
 @pytest.fixture(scope="session")
