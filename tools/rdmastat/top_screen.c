@@ -10,7 +10,7 @@
 #include "catalog.h"
 #include "top.h"
 
-#define MIN_WHO_WIDTH	14
+#define MIN_WHO_WIDTH	22
 #define MAX_WHO_WIDTH	44
 #define DETAIL_LINES	8
 #define QP_VIEWS	(1 << VIEW_PORT | 1 << VIEW_CONTAINER | 1 << VIEW_PROCESS)

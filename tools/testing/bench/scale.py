@@ -17,8 +17,7 @@ ROUNDS = 5
 def kernel_memory(rig: Rig) -> int:
     """Live kmalloc objects, those too large for a slab, and vmalloc."""
     time.sleep(2)
-    rig.guest.run("for cache in /sys/kernel/slab/*; do echo 1 >$cache/shrink; "
-                  "done")
+    rig.guest.drain_slabs()
     slabs, summary = rig.guest.call("read_files",
                                     ["/proc/slabinfo", "/proc/meminfo"])
     caches = [line.split() for line in slabs.splitlines()[2:]]

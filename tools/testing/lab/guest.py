@@ -42,8 +42,6 @@ class Guest(Qemu):
         self.models: dict[int, Firmware] = {}  # by PCI slot
         self.free_slots = list(range(31, 4, -1))
         self._log: list[tuple[int, str]] = []
-        if kernel.debug:
-            self.write(KMEMLEAK, "scan=off")
 
     def attempt(self, command: str, netns: str | None = None,
                 timeout: float = 90) -> Result:
@@ -82,12 +80,18 @@ class Guest(Qemu):
         self.log()
         self._log.clear()
 
+    def drain_slabs(self) -> None:
+        """Their caches keep free objects, and stale pointers to live ones."""
+        self.run("for file in /sys/kernel/slab/*/shrink; do echo 1 >$file; "
+                 "done")
+
     def leaks(self) -> str:
         """What kmemleak finds, once our modules can hold nothing."""
         self.unload()
         # It reports an object that is 5 s old, at its second sight of it.
         for pause in 0, 5:
             time.sleep(pause)
+            self.drain_slabs()
             self.run(f"echo scan >{KMEMLEAK}", timeout=600)
         return self.read(KMEMLEAK)
 

@@ -28,9 +28,10 @@ def test_plain_output_and_filters(lab):
                 for line in guest.run(f"rdmastat {options}").splitlines()]
 
     lines = shown()
-    assert lines[:4] == [mlx5.link, "packet_seq_err 7", f"dev {mana.name}",
-                         "sent_cnps 9"]
-    assert lines[-2:] == ["link rxe0/1", "(all are zero)"]
+    assert lines == [
+        mlx5.link, "packet_seq_err 7", "link manae_0/1", "(no counters)",
+        f"dev {mana.name}", "sent_cnps 9", mana.link, "(all are zero)",
+        "link rxe0/1", "(all are zero)"]
     assert len(shown(f"-a -d {mlx5.name}/1")) == 1 + len(mlx5.show())
 
     asked = mana.model.count_queries()
@@ -83,8 +84,9 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
              in mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"]}
     for name, operation in OPERATIONS.items():
         records = Genl(guest).dump(name)
+        # No module of the lab registers an MR.
         assert {key for record in records for key in record} == set(
-            operation["dump"]["reply"]["attributes"]), name
+            operation["dump"]["reply"]["attributes"]) - {"kernel-name"}, name
         names |= {counter["name"] for record in records
                   for counter in record.get("counter", [])}
     assert names == {entry["name"]

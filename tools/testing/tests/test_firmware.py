@@ -155,18 +155,19 @@ def test_firmware_that_comes_and_goes_does_not_flood_the_log(lab):
     assert 1 <= len(lab.guest.log().splitlines()) <= 5
 
 
-def test_what_was_never_read_is_absent(lab):
-    lab.expect_log("cannot read|ACCESS_REG")
-    model = Mlx5(lab.kernel)
+def test_what_was_never_read_is_absent(stock):
+    stock.expect_log("cannot read")
+    device = stock.mlx5()
+    model = device.model
     model.refused = {"PPCNT"}
-    device = lab.plug(model)
+    stock.guest.load()
     values = device.show()
     assert "rx_icrc_encapsulated" not in values and "np_cnp_sent" in values
     assert device.files()["rx_icrc_encapsulated"] == 0
     assert "age_ms" not in device.status()["families"]["ppcnt"]
 
     model.refused = {"QUERY_Q_COUNTER"}
-    run_job(device, lab.netns("pod"), 10)
+    run_job(device, stock.netns("pod"), 10)
     assert device.show("pod") == {}
     assert "packet_seq_err" not in device.sets()[0]
     model.heal()

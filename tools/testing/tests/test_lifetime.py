@@ -166,7 +166,10 @@ def test_unload_while_rdma_link_delete_is_blocked(lab):
     job, _ = run_job(device, lab.netns("pod"), 10)
     deleting = guest.call("spawn", f"rdma link delete {device.name}", None)
     wait_for(lambda: "ib_uverbs_remove_one" in guest.read(
-        f"/proc/{deleting}/stack"), "the delete to wait for the job")
+        f"/proc/{deleting}/stack") or "zombie" in guest.read(
+        f"/proc/{deleting}/status"), "the delete to wait for the job")
+    if not guest.list(f"{CLASS}/{device.name}"):
+        pytest.skip("this kernel's Soft-RoCE does not wait for its users")
 
     refusal = guest.attempt("cd /sys/module; rmmod $(ls rdmastat/holders); "
                             "rmmod rdmastat")

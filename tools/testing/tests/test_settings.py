@@ -42,7 +42,7 @@ def test_settings_are_applied_in_any_spelling(lab):
     assert apply(guest, GOOD) == planned
     assert f"{mlx5.link} auto type,pid (was off)\n" in planned.out
     assert {BYTES, "cc_rx_ce_pkts"} <= set(mlx5.show())
-    assert "mode auto type,pid" in guest.run(f"rdma stat qp mode {mlx5.link}")
+    assert "auto type,pid on" in guest.run(f"rdma stat qp mode {mlx5.link}")
     assert [guest.read(f"{folder}/lifespan") for folder in (
         mlx5.folder(), mana.folder(), mana.folder(0))] == [
         "2000", "1000", "1000"]
@@ -50,7 +50,7 @@ def test_settings_are_applied_in_any_spelling(lab):
 
     assert not apply(guest, "* optional-counters none\n* auto off").status
     assert BYTES not in mlx5.show()
-    assert "auto" not in guest.run("rdma stat qp mode")
+    assert "auto off" in guest.run(f"rdma stat qp mode {mlx5.link}")
 
 
 def test_a_bad_line_changes_nothing(lab):

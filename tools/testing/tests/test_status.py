@@ -4,7 +4,6 @@
 import pytest
 
 from lab.guest import wait_for
-from lab.mana import Mana
 
 from traffic import run_job
 
@@ -42,9 +41,10 @@ def test_says_why_a_device_has_no_provider(lab):
     assert multiport["healthy"]
 
     lab.expect_log("cannot read|[Ff]ailed")
-    model = Mana()
-    model.refused = {"PORT_COUNTERS"}
-    mana = lab.plug(model).status()
+    device = lab.mana()
+    device.model.refused = {"PORT_COUNTERS"}
+    lab.guest.run("rmmod rdmastat_mana && modprobe rdmastat_mana")
+    mana = device.status()
     assert "does not answer" in mana["declined"]
     assert "could not attach" in mana["problems"][0]
 

@@ -17,8 +17,6 @@ pytestmark = pytest.mark.userspace
 class Terminal:
     def __init__(self, guest, command):
         self.guest = guest
-        guest.run("mkdir -p /dev/pts; mountpoint -q /dev/pts || "
-                  "mount -t devpts devpts /dev/pts")
         self.tmux("new-session -d -x 110 -y 24 "
                   + shlex.quote(f"{command}; echo status $?; sleep 600"))
 

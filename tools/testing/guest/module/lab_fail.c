@@ -47,12 +47,17 @@ static bool describe_caller(char *text)
 	return depth;
 }
 
+static bool has_path(void)
+{
+	return path[0] && path[0] != '\n';
+}
+
 static bool take_turn(const char *text)
 {
 	u32 hash = jhash(text, strlen(text), 0);
 	unsigned int i;
 
-	if (path[0] == '\n' || !path[0]) {
+	if (!has_path()) {
 		for (i = 0; i < num_failed; i++)
 			if (failed[i] == hash)
 				return false;
@@ -105,9 +110,10 @@ static int on_slab(struct kprobe *probe, struct pt_regs *regs)
 	return gfp & (__GFP_NOFAIL | __GFP_NOMEMALLOC | __GFP_HIGH) ? 0 : divert(regs, give_enomem);
 }
 
+/* Only once, since a second try may be one that cannot fail. */
 static int on_other(struct kprobe *probe, struct pt_regs *regs)
 {
-	return divert(regs, give_null);
+	return has_path() ? 0 : divert(regs, give_null);
 }
 
 /* With one of these, a probe may change where its function goes on. */
