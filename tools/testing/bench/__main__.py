@@ -12,8 +12,8 @@ from .rig import Rig
 # With the CPUs that each needs. One emulates faster, and leaves one to the model.
 CASES = {case.__name__: (case, cpus) for case, cpus in [
     (reads.sets, 1), (reads.port, 1), (reads.containers, 1),
-    (reads.readers, 2), (jobs.qps, 2), (jobs.packets, 2), (scale.scale, 1),
-    (scale.hardware_sets, 1)]}
+    (reads.readers, 2), (jobs.qps, 1), (jobs.qps_and_reader, 2),
+    (jobs.packets, 1), (scale.scale, 1), (scale.hardware_sets, 1)]}
 
 
 def main(series: str, *names: str) -> None:

@@ -4,53 +4,67 @@
 import statistics
 import time
 
+from lab.device import Device
+from lab.job import Job
+
 from .rig import Rig, port_read, report, report_ratio
 
 PERFTEST = "/opt/clients/other/usr"
 PROBES = "/sys/kernel/tracing/enabled_functions"
 
 
-def qps(rig: Rig) -> None:
-    guest, device = rig.guest, rig.mlx5()
-    guest.load()
+def busy_job(rig: Rig) -> tuple[Device, Job]:
+    device = rig.mlx5()
+    rig.guest.load()
     job = device.job(rig.netns("pod"))
     job.create_many(10_000, "init")
+    return device, job
 
-    def cycles(count: int) -> list[float]:
-        return [each / 1e9 for each in job.ask("time-cycles", count)]
+
+def cycles(job: Job, count: int) -> list[float]:
+    return [each / 1e9 for each in job.ask("time-cycles", count)]
+
+
+def qps(rig: Rig) -> None:
+    device, job = busy_job(rig)
 
     def commands() -> float:
         device.read()
         device.model.commands.clear()
-        cycles(20)
+        cycles(job, 20)
         count: int = device.model.commands.total()
         return count / 20
 
-    stock, ours = rig.in_turn(lambda: statistics.median(cycles(300)), 11)
+    stock, ours = rig.in_turn(
+        lambda: statistics.median(cycles(job, 200)), 21)
     report_ratio("QP create, RTS and destroy, 10,000 live: ours / stock",
                  ours, stock, at_most=1.05)
     stock, ours = rig.in_turn(commands, 1)
     report("The same, in commands", f"{ours[0]:g}, and stock {stock[0]:g}",
            "no more", ours <= stock)
 
+
+def qps_and_reader(rig: Rig) -> None:
+    guest, (device, job) = rig.guest, busy_job(rig)
+
     def tail() -> float:
-        return statistics.quantiles(cycles(500), n=100)[-1]
+        return statistics.quantiles(cycles(job, 500), n=100)[-1]
 
     idle, busy = [], []
-    for _ in range(5):
+    for _ in range(9):
         idle.append(tail())
         reader = guest.call("spawn", f"stopwatch 0 0 {port_read(device)}",
                             None)
         busy.append(tail())
         assert guest.call("finish", reader, True)[0] == -9
-    report_ratio("Its 99th percentile: with a reader in a loop / idle",
+    report_ratio("QP cycle, 99th percentile: a reader in a loop / idle",
                  busy, idle, at_most=2)
 
 
 def perftest(rig: Rig, program: str, options: str) -> float:
-    """The one number that the client prints."""
+    """The client's one number. Both ends sleep, as they share a CPU."""
     command = (f"LD_LIBRARY_PATH={PERFTEST}/lib/x86_64-linux-gnu "
-               f"{PERFTEST}/bin/{program} -d rxe0 -x 1 -F {options}")
+               f"{PERFTEST}/bin/{program} -d rxe0 -x 1 -F -e {options}")
     result = rig.guest.attempt(
         f"{command} >/dev/null & until ss -Hltn | grep -q .; do sleep 0.05; "
         f"done; {command} 127.0.0.1 && wait $!", "pod", 300)
@@ -77,6 +91,6 @@ def packets(rig: Rig) -> None:
 
     for name, measure in (("ib_send_bw, time a message", message_time),
                           ("ib_send_lat", latency)):
-        stock, ours = rig.in_turn(measure, 9)
+        stock, ours = rig.in_turn(measure, 15)
         assert device.show("pod")["sent_pkts"], "it was not counted"
         report_ratio(f"{name}: counted / stock", ours, stock, at_most=1.05)

@@ -2,6 +2,7 @@
 """What the cases share: a guest, the stopwatch, and how to report."""
 
 import statistics
+import time
 from collections.abc import Callable, Sequence
 
 from lab.build import Kernel
@@ -50,6 +51,8 @@ class Rig:
                     self.guest.load()
                 else:
                     self.guest.unload()
+                # What a load or unload leaves to do is not what is measured.
+                time.sleep(0.5)
                 figures[ours].append(measure())
         return figures[False], figures[True]
 

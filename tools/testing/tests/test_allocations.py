@@ -60,6 +60,13 @@ def fail_readers(failures, devices):
     guest, genl = failures.guest, Genl(failures.guest)
 
     def read():
+        try:
+            read_everything()
+        except RuntimeError as error:
+            # That is netlink's way to say that it had no memory for an ACK.
+            assert "No buffer space available" in str(error)
+
+    def read_everything():
         for device in devices:
             for netns in None, "pod":
                 device.ask("STAT_GET", netns=netns)
@@ -99,8 +106,7 @@ def fail_binding(failures, device):
 def test_each_allocation_fails_in_turn(stock):
     guest = stock.guest
     stock.spoilt = True
-    stock.expect_log("rdmastat.*(ENOMEM|no memory)|Failed to create|"
-                     "netlink stays|not a module")
+    stock.expect_log(r"rdmastat.*(\(-12\)|no memory)")
     mlx5, roce, rxe = stock.mlx5(), stock.mlx5(roce=True), stock.rxe()
     # Stock then makes no files for the device, and leaves that to us.
     stock.plug(Mana(device_counters=False)).model.device_counters = True
