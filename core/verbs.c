@@ -62,6 +62,9 @@ static int adopt(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 	struct rdmastat_set *set;
 	int err = 0;
 
+	if (READ_ONCE(qp->set) || !READ_ONCE(qp->ibqp->counter))
+		return 0;
+
 	mutex_lock(&qp->lock);
 	counter = foreign_counter(qp);
 	port = counter ? rdmastat_device_port(dev, counter->port) : NULL;
