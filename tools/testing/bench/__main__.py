@@ -4,16 +4,18 @@
 import sys
 
 from lab.build import Kernel
+from lab.guest import Guest
 from lab.qemu import accelerator
 
 from . import jobs, reads, scale
-from .rig import Rig
+from .rig import CountingGuest, Rig
 
 # With the CPUs that each needs. One emulates faster, and leaves one to the model.
 CASES = {case.__name__: (case, cpus) for case, cpus in [
     (reads.sets, 1), (reads.port, 1), (reads.containers, 1),
     (reads.readers, 2), (jobs.qps, 1), (jobs.qps_and_reader, 2),
-    (jobs.packets, 1), (scale.scale, 1), (scale.hardware_sets, 1)]}
+    (jobs.packets, 1), (jobs.instructions, 1), (scale.scale, 1),
+    (scale.hardware_sets, 1)]}
 
 
 def main(series: str, *names: str) -> None:
@@ -26,7 +28,8 @@ def main(series: str, *names: str) -> None:
           "mlx5 is a model.\n", flush=True)
     for name in names or CASES:
         case, cpus = CASES[name]
-        rig = Rig(kernel, cpus)
+        kind = CountingGuest if case is jobs.instructions else Guest
+        rig = Rig(kind(kernel, cpus=cpus))
         try:
             case(rig)
         finally:

@@ -72,6 +72,15 @@ def perftest(rig: Rig, program: str, options: str) -> float:
     return float(result.out.split()[-1])
 
 
+def message_time(rig: Rig) -> float:
+    return 1e-6 / perftest(rig, "ib_send_bw",
+                           "-s 4096 -n 5000 --output=message_rate")
+
+
+def latency(rig: Rig) -> float:
+    return 1e-6 * perftest(rig, "ib_send_lat", "-n 3000 --output=latency")
+
+
 def packets(rig: Rig) -> None:
     guest, device = rig.guest, rig.rxe()
     guest.load()
@@ -82,15 +91,34 @@ def packets(rig: Rig) -> None:
            not armed)
     rig.netns("pod")
 
-    def message_time() -> float:
-        return 1e-6 / perftest(rig, "ib_send_bw",
-                               "-s 4096 -n 5000 --output=message_rate")
-
-    def latency() -> float:
-        return 1e-6 * perftest(rig, "ib_send_lat", "-n 3000 --output=latency")
-
     for name, measure in (("ib_send_bw, time a message", message_time),
                           ("ib_send_lat", latency)):
-        stock, ours = rig.in_turn(measure, 15)
+        stock, ours = rig.in_turn(lambda: measure(rig), 15)
         assert device.show("pod")["sent_pkts"], "it was not counted"
         report_ratio(f"{name}: counted / stock", ours, stock, at_most=1.05)
+
+
+def instructions(rig: Rig) -> None:
+    """The same in a CountingGuest: a few percent are lost in a time's noise."""
+    guest, rxe = rig.guest, rig.rxe()
+    job = busy_job(rig)[1]
+
+    def executed() -> int:
+        """By tasks, and so not while all of them wait for the model."""
+        line, = (line for line in guest.read("/proc/schedstat").splitlines()
+                 if line.startswith("cpu0 "))
+        return int(line.split()[7])
+
+    def per_cycle() -> float:
+        start = executed()
+        job.ask("time-cycles", 1000)
+        return (executed() - start) / 1000
+
+    for name, measure in (
+            ("QP create, RTS and destroy", per_cycle),
+            ("ib_send_bw, a message", lambda: message_time(rig) * 1e9),
+            ("ib_send_lat", lambda: latency(rig) * 1e9)):
+        stock, ours = rig.in_turn(measure, 3)
+        report_ratio(f"{name}, in instructions: ours / stock", ours, stock,
+                     at_most=1.05, unit="instructions")
+    assert rxe.show("pod")["sent_pkts"], "it was not counted"

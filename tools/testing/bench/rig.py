@@ -5,7 +5,6 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 
-from lab.build import Kernel
 from lab.device import Device
 from lab.guest import Guest
 from lab.mlx5 import Mlx5
@@ -17,9 +16,16 @@ COLD_US = 25_000
 Measure = Callable[[], float]
 
 
+class CountingGuest(Guest):
+    """Its nanosecond is an instruction, whatever else this machine does."""
+
+    def _processor(self) -> list[str]:
+        return ["-accel", "tcg", "-cpu", "Nehalem", "-icount", "shift=0"]
+
+
 class Rig:
-    def __init__(self, kernel: Kernel, cpus: int) -> None:
-        self.guest = Guest(kernel, cpus=cpus)
+    def __init__(self, guest: Guest) -> None:
+        self.guest = guest
         self.guest.load_drivers()
 
     def mlx5(self) -> Device:
@@ -79,12 +85,14 @@ def report(what: str, figure: str, target: str, met: bool) -> None:
 
 
 def report_ratio(what: str, above: Sequence[float], below: Sequence[float],
-                 at_least: float = 0, at_most: float = 0) -> None:
-    """The median of the rounds' ratios of two times, and their range."""
+                 at_least: float = 0, at_most: float = 0,
+                 unit: str = "ms") -> None:
+    """The median of the rounds' ratios, and their range."""
     ratios = [a / b for a, b in zip(above, below)]
     ratio = statistics.median(ratios)
-    report(what, f"{ratio:.2f}x ({min(ratios):.2f} to {max(ratios):.2f} in "
-           f"{len(ratios)} rounds): {statistics.median(above) * 1e3:.4g} ms "
-           f"and {statistics.median(below) * 1e3:.4g} ms",
+    scale = 1e3 if unit == "ms" else 1
+    report(what, f"{ratio:.3f}x ({min(ratios):.3f} to {max(ratios):.3f} in "
+           f"{len(ratios)} rounds): {statistics.median(above) * scale:.6g} "
+           f"and {statistics.median(below) * scale:.6g} {unit}",
            f"at least {at_least}x" if at_least else f"at most {at_most}x",
            ratio >= at_least if at_least else ratio <= at_most)

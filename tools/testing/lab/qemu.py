@@ -70,6 +70,9 @@ class Qemu:
         self.monitor("qmp_capabilities")
         self._result(booted, self.boot_timeout)
 
+    def _processor(self) -> list[str]:
+        return accelerator()
+
     def _machine(self, command_line: str) -> list[str]:
         """The board, and what it boots. Devices here follow the agent's."""
         return ["-machine", "pc", "-kernel", f"{self.kernel.home}/vmlinuz",
@@ -86,7 +89,7 @@ class Qemu:
                 f"lab_stage={self.kernel.stage} "
                 + ("loglevel=3 lab_shell=1" if shell else "loglevel=7"))
         return [
-            "qemu-system-x86_64", *accelerator(), "-smp", str(self.cpus),
+            "qemu-system-x86_64", *self._processor(), "-smp", str(self.cpus),
             "-m", "2G",
             "-object", "memory-backend-memfd,id=ram,size=2G,share=on",
             "-machine", "memory-backend=ram", "-nodefaults", "-no-reboot",
