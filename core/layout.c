@@ -91,7 +91,9 @@ void rdmastat_layout_remove_families(struct rdmastat_layout *layout)
 
 	for (i = 0; i < layout->num; i++)
 		if (layout->slots[i].family)
-			layout->slots[i] = (struct rdmastat_slot){ .width = layout->slots[i].width };
+			layout->slots[i] = (struct rdmastat_slot){
+				.width = layout->slots[i].width,
+			};
 	layout->num = layout->num_driver;
 }
 

@@ -48,7 +48,8 @@ static DECLARE_WORK(load_work, load_providers);
 
 bool rdmastat_providers_loading(void)
 {
-	return !bitmap_empty(loading, MAX_DRIVERS) && time_before(jiffies, READ_ONCE(loading_until));
+	return !bitmap_empty(loading, MAX_DRIVERS) &&
+	       time_before(jiffies, READ_ONCE(loading_until));
 }
 
 bool rdmastat_provider_loading(enum rdma_driver_id id)

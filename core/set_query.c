@@ -27,7 +27,8 @@ static int query_provider(struct rdmastat_set *set)
 
 bool rdmastat_set_read_by_driver(const struct rdmastat_set *set)
 {
-	return set->counter && (!rdmastat_set_dev(set)->sets_by_provider || READ_ONCE(set->steered));
+	return set->counter &&
+	       (!rdmastat_set_dev(set)->sets_by_provider || READ_ONCE(set->steered));
 }
 
 /* Its last query has ended. */

@@ -32,14 +32,16 @@ struct genl_dump {
 	struct rdmastat_reader reader;
 };
 
+typedef int (*genl_port_visitor)(struct genl_dump *dump, struct rdmastat_port *port);
+typedef int (*genl_device_visitor)(struct genl_dump *dump);
+
 /* family.c: a record is one message. Pass genl_end_record() what went wrong. */
 void *genl_start_record(struct genl_dump *dump, const struct rdmastat_account *account);
 int genl_end_record(struct genl_dump *dump, void *record, int err);
 int genl_put_counter(struct sk_buff *msg, const char *name, u64 value);
 int genl_put_counters(struct sk_buff *msg, struct rdma_hw_stats *stats);
 int genl_put_pid(struct sk_buff *msg, struct pid *pid);
-int genl_for_each_port(struct genl_dump *dump, u32 first,
-		       int (*dump_port)(struct genl_dump *dump, struct rdmastat_port *port));
+int genl_visit_ports(struct genl_dump *dump, u32 first, genl_port_visitor dump_port);
 
 /* Each returns -EMSGSIZE if the device has more. */
 int genl_dump_namespaces(struct genl_dump *dump);

@@ -85,8 +85,7 @@ int genl_put_pid(struct sk_buff *msg, struct pid *pid)
 }
 
 /* Go on through the ports from @first, with dev->lock held. */
-int genl_for_each_port(struct genl_dump *dump, u32 first,
-		       int (*dump_port)(struct genl_dump *dump, struct rdmastat_port *port))
+int genl_visit_ports(struct genl_dump *dump, u32 first, genl_port_visitor dump_port)
 {
 	struct genl_cursor *cursor = dump->cursor;
 	struct rdmastat_device *dev = dump->dev;
@@ -127,7 +126,7 @@ static void refresh_flows(struct rdmastat_port *port, const struct net *net,
 }
 
 static const struct {
-	int (*dump)(struct genl_dump *dump);
+	genl_device_visitor dump;
 	void (*refresh)(struct rdmastat_port *port, const struct net *net,
 			struct rdmastat_reader reader);
 } handlers[] = {
@@ -153,7 +152,7 @@ static int start_queries(struct genl_dump *dump)
 }
 
 /* Go on through the devices that the request wants, until @visit fails. */
-static int for_each_device(struct genl_dump *dump, int (*visit)(struct genl_dump *dump))
+static int visit_devices(struct genl_dump *dump, genl_device_visitor visit)
 {
 	unsigned long index = dump->cursor->dev_index;
 	struct rdmastat_ref ref;
@@ -190,11 +189,11 @@ static int dump_devices(struct sk_buff *msg, struct netlink_callback *cb)
 
 	/* All devices work at once, so that silent ones do not add up. */
 	if (first && handlers[command(cb)].refresh) {
-		for_each_device(&dump, start_queries);
+		visit_devices(&dump, start_queries);
 		cursor->dev_index = 0;
 	}
 
-	err = for_each_device(&dump, handlers[command(cb)].dump);
+	err = visit_devices(&dump, handlers[command(cb)].dump);
 	return err == -EMSGSIZE && msg->len ? msg->len : err;
 }
 

@@ -28,7 +28,8 @@ static int put_namespace(struct genl_dump *dump, struct rdmastat_port *port,
 	return genl_end_record(dump, record,
 			       nla_put_u32(dump->msg, RDMASTAT_A_PORT, port->num) ?:
 			       put_share(dump->msg, &account->shares[port->num]) ?:
-			       genl_put_counters(dump->msg, rdmastat_snapshot_account(port, account)));
+			       genl_put_counters(dump->msg,
+						 rdmastat_snapshot_account(port, account)));
 }
 
 static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
@@ -53,5 +54,5 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 
 int genl_dump_namespaces(struct genl_dump *dump)
 {
-	return genl_for_each_port(dump, 1, dump_port);
+	return genl_visit_ports(dump, 1, dump_port);
 }

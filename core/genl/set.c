@@ -59,5 +59,5 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 
 int genl_dump_sets(struct genl_dump *dump)
 {
-	return genl_for_each_port(dump, 1, dump_port);
+	return genl_visit_ports(dump, 1, dump_port);
 }

@@ -156,5 +156,5 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 
 int genl_dump_status(struct genl_dump *dump)
 {
-	return genl_for_each_port(dump, 0, dump_port);
+	return genl_visit_ports(dump, 0, dump_port);
 }

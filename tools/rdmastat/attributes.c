@@ -59,8 +59,8 @@ static void parse_family(const struct nlattr *nest, struct json_object *family)
 			add_text(family, "name", mnl_attr_get_str(attr));
 			break;
 		case RDMASTAT_A_FAMILY_STATE:
-			add_text(family, "state",
-				 number(attr) < ARRAY_SIZE(states) ? states[number(attr)] : "unknown");
+			add_text(family, "state", number(attr) < ARRAY_SIZE(states) ?
+						  states[number(attr)] : "unknown");
 			break;
 		case RDMASTAT_A_FAMILY_AGE:
 			add_number(family, "age_ms", number(attr));

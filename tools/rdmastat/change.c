@@ -89,7 +89,8 @@ bool change_prepare(struct change *change, struct config *config)
 
 	if (error && !change_may_skip(change, error))
 		config_complain(config, rule->line, "%s/%u has no %s: %s", change->device,
-				change->id.port, setting_names[rule->setting], netlink_explain(error));
+				change->id.port, setting_names[rule->setting],
+				netlink_explain(error));
 	return !error && (change->from.number != change->to.number ||
 			  !json_object_equal(change->from.counters, change->to.counters));
 }

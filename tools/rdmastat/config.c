@@ -139,8 +139,12 @@ static long read_line(FILE *file, char text[MAX_LINE])
 		if (!comment || !c)
 			text[length++] = c;
 	}
-	if (c == '\r' && (c = getc(file)) != '\n')
-		ungetc(c, file);
+	if (c == '\r') {
+		int next = getc(file);
+
+		if (next != '\n')
+			ungetc(next, file);
+	}
 	if (length < MAX_LINE)
 		text[length] = '\0';
 	return c == EOF && !length ? -1 : length;
@@ -173,7 +177,8 @@ void config_read(struct config *config, FILE *file)
 		if (is_plain(text))
 			parse_line(config, line, text);
 		else
-			config_complain(config, line, "only a comment may have other than printable ASCII");
+			config_complain(config, line,
+					"only a comment may have other than printable ASCII");
 	}
 	if (ferror(file))
 		fail(EXIT_FAILURE, "cannot read %s: %m", options.config);

@@ -62,7 +62,8 @@ static void filter_record(struct json_object *record)
 	struct json_object *values = get(record, "counters") ?: record;
 
 	json_object_object_foreach(values, name, value)
-		if (value && (values != record || catalog_find(name)) && !filter_wants_counter(name))
+		if (value && (values != record || catalog_find(name)) &&
+		    !filter_wants_counter(name))
 			json_object_object_del(values, name);
 }
 

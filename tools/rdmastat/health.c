@@ -9,11 +9,11 @@ static const struct {
 	const char *problem;
 } faults[] = {
 	{ RDMASTAT_FAULT_NO_TABLE,
-	  "ib_core's netlink table was not found, so it answers \"rdma stat\" and containers have no views" },
+	  "ib_core's netlink table was not found, so containers have no views" },
 	{ RDMASTAT_FAULT_NO_BINDING,
 	  "this kernel's QPs cannot be bound safely, so containers have no views" },
 	{ RDMASTAT_FAULT_NO_MEMORY,
-	  "memory ran out, so something is not listed or not counted until the module is reloaded" },
+	  "memory ran out, so something is not listed or not counted until the next load" },
 	{ RDMASTAT_FAULT_COUNTS_LOST,
 	  "a set could not be read before it was released, so totals lack its last counts" },
 };
@@ -112,7 +112,8 @@ struct json_object *health_gather(void)
 		}
 		if (!get(device, "provider"))
 			add_problem(device, "rdmastat is not attached to it, see the kernel log");
-		add(device, "healthy", json_object_new_boolean(!json_length(get(device, "problems"))));
+		add(device, "healthy",
+		    json_object_new_boolean(!json_length(get(device, "problems"))));
 	}
 	json_object_put(statuses);
 	return devices;

@@ -15,7 +15,7 @@ static const struct command * const commands[] = {
 	&status_command, &explain_command, &metrics_command, &apply_command,
 };
 
-static void usage(void)
+static void print_help(void)
 {
 	fputs("Usage: rdmastat [OPTIONS] [INTERVAL [COUNT]]\n"
 	      "       rdmastat [OPTIONS] COMMAND [ARGUMENTS]\n\nCommands:\n", stdout);
@@ -97,7 +97,7 @@ static void take_option(int option)
 		options.dry_run = true;
 		break;
 	case 'h':
-		usage();
+		print_help();
 		exit(EXIT_SUCCESS);
 	case 'V':
 		puts("rdmastat " RDMASTAT_VERSION);

@@ -13,25 +13,36 @@ struct field {
 };
 
 static const struct field device_fields[] = {
-	{ "healthy", "healthy", "gauge", "Whether rdmastat status finds nothing wrong with the device." },
-	{ "sets", "sets", "gauge", "Counter sets in use." },
-	{ "max_sets", "sets_limit", "gauge", "The most counter sets that the device can have." },
-	{ "missed_binds", "missed_binds_total", "counter", "QPs of other namespaces that found no set." },
+	{ "healthy", "healthy", "gauge",
+	  "Whether rdmastat status finds nothing wrong with the device." },
+	{ "sets", "sets", "gauge",
+	  "Counter sets in use." },
+	{ "max_sets", "sets_limit", "gauge",
+	  "The most counter sets that the device can have." },
+	{ "missed_binds", "missed_binds_total", "counter",
+	  "QPs of other namespaces that found no set." },
 	{}
 };
 
 static const struct field family_fields[] = {
-	{ "stale", "family_stale", "gauge", "Whether firmware refuses or ignores the family's query." },
-	{ "age", "family_age_seconds", "gauge", "The age of the family's oldest value." },
-	{ "commands", "family_commands_total", "counter", "Queries sent for the family." },
-	{ "errors", "family_errors_total", "counter", "Queries for the family that failed." },
+	{ "stale", "family_stale", "gauge",
+	  "Whether firmware refuses or ignores the family's query." },
+	{ "age", "family_age_seconds", "gauge",
+	  "The age of the family's oldest value." },
+	{ "commands", "family_commands_total", "counter",
+	  "Queries sent for the family." },
+	{ "errors", "family_errors_total", "counter",
+	  "Queries for the family that failed." },
 	{}
 };
 
 static const struct field netns_fields[] = {
-	{ "qps", "netns_qps", "gauge", "The namespace's QPs that are counted." },
-	{ "uncounted_qps", "netns_uncounted_qps", "gauge", "The namespace's QPs that have no set." },
-	{ "missed_binds", "netns_missed_binds_total", "counter", "The namespace's QPs that found no set." },
+	{ "qps", "netns_qps", "gauge",
+	  "The namespace's QPs that are counted." },
+	{ "uncounted_qps", "netns_uncounted_qps", "gauge",
+	  "The namespace's QPs that have no set." },
+	{ "missed_binds", "netns_missed_binds_total", "counter",
+	  "The namespace's QPs that found no set." },
 	{}
 };
 
@@ -91,7 +102,8 @@ static void add_counters(const char *scope, struct json_object *record, struct j
 			if (!isalnum((unsigned char)*c))
 				*c = '_';
 		add_sample(name, counts ? "counter" : entry ? "gauge" : "untyped",
-			   entry ? entry->meaning : "A counter of the device's driver.", labels, value);
+			   entry ? entry->meaning : "A counter of the device's driver.",
+			   labels, value);
 	}
 }
 
@@ -150,7 +162,8 @@ static void add_health(struct json_object *device)
 	json_object_put(labels);
 
 	labels = labels_of(device, NULL);
-	add_text(labels, "provider", get(device, "provider") ? get_text(device, "provider") : "none");
+	add_text(labels, "provider",
+		 get(device, "provider") ? get_text(device, "provider") : "none");
 	add_level("provider_info", "Which provider reads the device.", labels, 1);
 
 	for_each(family, get(device, "families")) {

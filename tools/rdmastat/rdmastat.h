@@ -11,12 +11,13 @@
 #include <uapi/rdmastat.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define BIT(number)		(1U << (number))
 #define __printf(text, first)	__attribute((format(printf, text, first)))
 #define __noreturn		__attribute((noreturn))
 
 #define for_each(item, array)							\
-	for (struct json_object *item, **at = json_items(array),		\
-	     **end = at + json_length(array); at < end && (item = *at); at++)
+	for (struct json_object *(item), **at = json_items(array),		\
+	     **end = at + json_length(array); at < end && ((item) = *at); at++)
 
 enum {
 	EXIT_USAGE = 2,

@@ -100,10 +100,11 @@ static void take(struct json_object *row, struct json_object *record)
 /* Samples are not taken at the same instant, so go by counts and not by rates. */
 static void take_away(struct json_object *row, struct json_object *record, double interval)
 {
+	double scale = interval ? get_real(record, "interval") / interval : 1;
+
 	json_object_object_foreach(get(record, "rates"), name, rate)
 		if (get(get(row, "rates"), name))
-			add_to(get(row, "rates"), name,
-			       -json_object_get_double(rate) * get_real(record, "interval") / interval);
+			add_to(get(row, "rates"), name, -json_object_get_double(rate) * scale);
 }
 
 /* Errors say more than congestion, and that more than traffic. */
@@ -125,8 +126,9 @@ static void summarise(struct json_object *row)
 		if (weight(name) > 1)
 			add_to(row, weight(name) == 2 ? "congestion" :
 				    catalog_is(name, "error") ? "errors" : "faults", rate);
-		if (rate >= 0.001 && (!mostly || weight(name) > weight(mostly) ||
-				      (weight(name) == weight(mostly) && rate > get_real(rates, mostly))))
+		if (rate < 0.001 || (mostly && weight(name) < weight(mostly)))
+			continue;
+		if (!mostly || weight(name) > weight(mostly) || rate > get_real(rates, mostly))
 			mostly = name;
 	}
 	if (mostly)
@@ -244,7 +246,7 @@ void top_sample(struct top *top)
 	for_each(owner, owners) {
 		take(row_for(rows, owner, view, true), owner);
 		take_away(row_for(rows, owner, view, false), owner,
-			  get_real(json_object_array_get_idx(ports, 0), "interval") ?: top->interval);
+			  get_real(json_object_array_get_idx(ports, 0), "interval"));
 		by_pid |= !!get(owner, "pid");
 	}
 	for_each(mr, mrs)

@@ -13,26 +13,27 @@
 #define MIN_WHO_WIDTH	22
 #define MAX_WHO_WIDTH	44
 #define DETAIL_LINES	8
-#define QP_VIEWS	(1 << VIEW_PORT | 1 << VIEW_CONTAINER | 1 << VIEW_PROCESS)
+#define QP_VIEWS	(BIT(VIEW_PORT) | BIT(VIEW_CONTAINER) | BIT(VIEW_PROCESS))
 
 enum { RED = 1, YELLOW };
 
 /* On a narrow screen, the columns with the highest @rank are left out. */
 static const struct column {
 	const char *title, *key, *unit;
-	int width, rank, views;
+	int width, rank;
+	unsigned int views;
 } columns[] = {
-	{ "LINK", "link", NULL, 10, 3, ~(1 << VIEW_PORT) },
-	{ "SIZE", "size", "B", 8, 4, 1 << VIEW_MR },
+	{ "LINK", "link", NULL, 10, 3, ~BIT(VIEW_PORT) },
+	{ "SIZE", "size", "B", 8, 4, BIT(VIEW_MR) },
 	{ "ERR/s", "errors", "", 6, 0, QP_VIEWS },
 	{ "CONG/s", "congestion", "", 6, 6, QP_VIEWS },
-	{ "FAULT/s", "faults", "", 7, 0, 1 << VIEW_PROCESS | 1 << VIEW_MR },
-	{ "INVAL/s", "page_invalidations", "", 7, 2, 1 << VIEW_MR },
-	{ "PREF/s", "page_prefetch", "", 7, 5, 1 << VIEW_MR },
+	{ "FAULT/s", "faults", "", 7, 0, BIT(VIEW_PROCESS) | BIT(VIEW_MR) },
+	{ "INVAL/s", "page_invalidations", "", 7, 2, BIT(VIEW_MR) },
+	{ "PREF/s", "page_prefetch", "", 7, 5, BIT(VIEW_MR) },
 	{ "TX", "tx", "B/s", 9, 5, QP_VIEWS },
 	{ "RX", "rx", "B/s", 9, 5, QP_VIEWS },
 	{ "PKT/s", "packets", "", 6, 4, QP_VIEWS },
-	{ "HISTORY", NULL, NULL, HISTORY_LENGTH, 2, ~0 },
+	{ "HISTORY", NULL, NULL, HISTORY_LENGTH, 2, ~0U },
 	{ "MOSTLY", "mostly", NULL, 21, 1, QP_VIEWS },
 };
 
@@ -103,7 +104,7 @@ static void put_cell(int y, int x, const struct column *column, const char *text
 
 static bool shown(const struct top *top, const struct column *column, int max_rank)
 {
-	return column->views & 1 << top->view && column->rank <= max_rank;
+	return column->views & BIT(top->view) && column->rank <= max_rank;
 }
 
 static struct layout lay_out(const struct top *top)
@@ -131,7 +132,9 @@ static struct layout lay_out(const struct top *top)
 /* Errors and faults if there have been any, and else traffic. Each row has its own scale. */
 static void put_history(const struct top *top, int y, int x, struct json_object *row)
 {
-	static const char * const bars[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char * const bars[] = {
+		"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█",
+	};
 	static const char * const ascii[] = { "_", ".", "-", "=", "+", "*", "%", "#" };
 	bool trouble = top_history_sum(top, row, "trouble");
 	struct json_object *values = get(get(top->histories, get_text(row, "key")),
@@ -160,7 +163,8 @@ static const char *cell_text(struct json_object *row, const struct column *colum
 		return get_text(row, column->key);
 	if (!value)
 		return "-";
-	if (json_object_is_type(value, json_type_int) && json_object_get_uint64(value) == UINT64_MAX)
+	if (json_object_is_type(value, json_type_int) &&
+	    json_object_get_uint64(value) == UINT64_MAX)
 		return "implicit";
 	return text_human(human, json_object_get_double(value), column->unit);
 }
@@ -181,7 +185,9 @@ static void put_row(const struct top *top, struct layout layout, int y, struct j
 	attrset(look);
 	mvhline(y, 0, ' ' | look, COLS);
 	put(y, 0, layout.who_width, row ? get_text(row, "who") : titles[top->view]);
-	for (const struct column *column = columns; column < columns + ARRAY_SIZE(columns); column++) {
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		const struct column *column = &columns[i];
+
 		if (!shown(top, column, layout.max_rank))
 			continue;
 		if (!row)
@@ -228,7 +234,8 @@ static void put_details(int y, int end, struct json_object *row)
 				    text_human(human, json_object_get_double(rate),
 					       catalog_rate_unit(name)));
 	if (entry)
-		add_printed(lines, "advice", "%s: %s %s", entry->name, entry->meaning, entry->check);
+		add_printed(lines, "advice", "%s: %s %s", entry->name, entry->meaning,
+			    entry->check);
 
 	mvhline(y, 0, unicode ? ACS_HLINE : '-', COLS);
 	put(y + 1, 0, COLS, get_text(lines, "owner"));

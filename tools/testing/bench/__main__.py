@@ -10,7 +10,7 @@ from lab.qemu import accelerator
 from . import jobs, reads, scale
 from .rig import CountingGuest, Rig
 
-# With the CPUs that each needs. One emulates faster, and leaves one to the model.
+# With their CPUs. One emulates faster, and leaves a core to the model.
 CASES = {case.__name__: (case, cpus) for case, cpus in [
     (reads.sets, 1), (reads.port, 1), (reads.containers, 1),
     (reads.readers, 2), (jobs.qps, 1), (jobs.qps_and_reader, 2),

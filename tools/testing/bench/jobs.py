@@ -99,7 +99,7 @@ def packets(rig: Rig) -> None:
 
 
 def instructions(rig: Rig) -> None:
-    """The same in a CountingGuest: a few percent are lost in a time's noise."""
+    """The same in a CountingGuest, as a few percent are lost in noise."""
     guest, rxe = rig.guest, rig.rxe()
     job = busy_job(rig)[1]
 

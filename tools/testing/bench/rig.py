@@ -42,7 +42,7 @@ class Rig:
         return name
 
     def time(self, work: str, count: int, netns: str | None = None) -> float:
-        """The median, in seconds. One more warms the emulator, not the cache."""
+        """The median, in seconds. One more warms up the emulator."""
         output = self.guest.run(f"stopwatch {count + 1} {COLD_US} {work}",
                                 netns, 600)
         return statistics.median(map(int, output.split()[1:])) / 1e9

@@ -173,7 +173,8 @@ static bool receive(int sock, unsigned long serial)
 		err(1, "request %lu has no answer", serial);
 	secrets += !!memmem(buffer, size, &secret, sizeof(secret));
 
-	for (struct nlmsghdr *nlh = (void *)buffer; NLMSG_OK(nlh, size); nlh = NLMSG_NEXT(nlh, size)) {
+	for (struct nlmsghdr *nlh = (void *)buffer; NLMSG_OK(nlh, size);
+	     nlh = NLMSG_NEXT(nlh, size)) {
 		if (nlh->nlmsg_seq != serial)
 			continue;
 		if (nlh->nlmsg_type == NLMSG_ERROR || nlh->nlmsg_type == NLMSG_DONE) {
@@ -228,7 +229,8 @@ int main(int argc, char **argv)
 	printf("{\"secrets\": %lu", secrets);
 	for (int i = 0; i < MAX_ERRNO; i++)
 		if (errnos[i])
-			printf(", \"%s\": %lu", i ? strerrorname_np(i) ?: "unknown" : "ok", errnos[i]);
+			printf(", \"%s\": %lu",
+			       i ? strerrorname_np(i) ?: "unknown" : "ok", errnos[i]);
 	puts("}");
 	return 0;
 }

@@ -186,7 +186,8 @@ int time_cycles(char **words)
 		clock_gettime(CLOCK_MONOTONIC, &start);
 		err = cycle();
 		clock_gettime(CLOCK_MONOTONIC, &end);
-		printf(" %ld", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+		printf(" %ld",
+		       (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
 	}
 	return err;
 }

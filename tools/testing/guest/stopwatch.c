@@ -74,15 +74,17 @@ int main(int argc, char **argv)
 	int count, pause;
 
 	if (argc != 5 && argc != 6)
-		errx(2, "usage: stopwatch COUNT PAUSE_US netlink PROTOCOL REQUEST | files DIRECTORY");
+		errx(2, "usage: stopwatch COUNT PAUSE_US netlink PROTOCOL HEX | files DIRECTORY");
 	count = atoi(argv[1]);
 	pause = atoi(argv[2]);
 
 	if (work == ask) {
 		sock = socket(AF_NETLINK, SOCK_RAW, atoi(argv[4]));
-		for (size_t i = 0; i < strlen(argv[5]) / 2 && i < sizeof(request); i++)
-			((uint8_t *)request)[i] =
-				strtoul((char[]){ argv[5][2 * i], argv[5][2 * i + 1], 0 }, NULL, 16);
+		for (size_t i = 0; i < strlen(argv[5]) / 2 && i < sizeof(request); i++) {
+			char digits[] = { argv[5][2 * i], argv[5][2 * i + 1], 0 };
+
+			((uint8_t *)request)[i] = strtoul(digits, NULL, 16);
+		}
 	} else {
 		directory = opendir(argv[4]);
 		if (!directory)

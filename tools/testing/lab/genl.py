@@ -4,7 +4,7 @@
 import struct
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 from .build import CHECKOUT
 from .guest import Guest

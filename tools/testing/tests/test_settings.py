@@ -20,8 +20,9 @@ later_0 auto pid
 
 def apply(guest, text, options=""):
     data = text if isinstance(text, bytes) else text.encode()
-    return guest.attempt(f"echo {base64.b64encode(data).decode()} | base64 -d "
-                         f">/tmp/conf && rdmastat apply -f /tmp/conf {options}")
+    return guest.attempt(
+        f"echo {base64.b64encode(data).decode()} | base64 -d >/tmp/conf && "
+        f"rdmastat apply -f /tmp/conf {options}")
 
 
 def state(guest):
