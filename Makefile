@@ -38,6 +38,7 @@ modules:
 		echo "rdmastat: no kernel headers in $(KDIR):" \
 		     "install linux-headers-$$(uname -r), or set KDIR" >&2; exit 1; }
 	@compiler=$$(sed -n 's/^CONFIG_CC_VERSION_TEXT="\([^ ]*\).*/\1/p' $(KDIR)/.config); \
+	! grep -q ^CONFIG_CC_IS_CLANG=y $(KDIR)/.config || compiler=clang; \
 	test "$(origin CC)" = "command line" || command -v "$${compiler:-cc}" >/dev/null || { \
 		echo "rdmastat: Linux $(release) is built with $$compiler:" \
 		     "install $${compiler#*-linux-gnu-}" >&2; exit 1; }

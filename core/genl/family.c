@@ -103,19 +103,25 @@ int genl_visit_ports(struct genl_dump *dump, u32 first, genl_port_visitor dump_p
 	return err;
 }
 
-/* The family's policy has checked it. */
-static const struct nlattr *request_attr(const struct genl_dump *dump, int type)
-{
-	return nlmsg_find_attr(dump->cb->nlh, GENL_HDRLEN, type);
-}
-
+/* The family's policy has checked the attributes. */
 static bool wanted(const struct genl_dump *dump)
 {
-	const struct nlattr *index = request_attr(dump, RDMASTAT_A_DEV_INDEX);
 	const struct ib_device *ibdev = dump->dev->ibdev;
+	const struct nlattr *attr;
+	bool all = true;
+	int rest;
 
-	return rdma_dev_access_netns(ibdev, dump->net) &&
-	       (!index || nla_get_u32(index) == ibdev->index);
+	if (!rdma_dev_access_netns(ibdev, dump->net))
+		return false;
+
+	nlmsg_for_each_attr(attr, dump->cb->nlh, GENL_HDRLEN, rest) {
+		if (nla_type(attr) != RDMASTAT_A_DEV_INDEX)
+			continue;
+		if (nla_get_u32(attr) == ibdev->index)
+			return true;
+		all = false;
+	}
+	return all;
 }
 
 static void refresh_flows(struct rdmastat_port *port, const struct net *net,
@@ -175,7 +181,7 @@ static int visit_devices(struct genl_dump *dump, genl_device_visitor visit)
 static int dump_devices(struct sk_buff *msg, struct netlink_callback *cb)
 {
 	struct genl_dump dump = { msg, cb, (void *)cb->ctx, sock_net(cb->skb->sk) };
-	const struct nlattr *max_age = request_attr(&dump, RDMASTAT_A_MAX_AGE);
+	const struct nlattr *max_age = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, RDMASTAT_A_MAX_AGE);
 	struct genl_cursor *cursor = dump.cursor;
 	bool first = !cursor->began;
 	int err;

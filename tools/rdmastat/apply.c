@@ -86,27 +86,34 @@ static int stage(const struct change *change)
 
 static void take_back(void)
 {
+	bool whole = true;
+
 	for (struct change *change = changes; change < changes + num_changes; change++) {
 		int error = change->made ? change_make(change, &change->from) : 0;
 
 		if (error)
-			fail(EXIT_FAILURE, "cannot restore the %s of %s/%u: %s",
-			     setting_names[change->rule->setting], change->device, change->id.port,
-			     netlink_explain(error));
+			warnx("cannot restore the %s of %s/%u: %s",
+			      setting_names[change->rule->setting], change->device, change->id.port,
+			      netlink_explain(error));
+		whole &= !error;
 	}
+	if (!whole)
+		fail(EXIT_FAILURE, "all else is as it was");
 }
 
 static void make(struct change *change)
 {
 	int error = change_make(change, &change->to);
 
-	change->made = !error;
+	change->made = !error && change_had_effect(change);
 	if (!error || change_may_skip(change, error))
 		return;
 
 	config_complain(&config, change->rule->line, "cannot set the %s of %s/%u: %s",
 			setting_names[change->rule->setting], change->device, change->id.port,
 			netlink_explain(error));
+	/* ib_core switches counters one by one, and may have got part of the way. */
+	change->made = change->rule->setting == SETTING_OPTIONAL && error != EPERM;
 	take_back();
 }
 

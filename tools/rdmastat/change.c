@@ -70,6 +70,9 @@ static int prepare_optional(struct change *change, struct config *config)
 					change->device, change->id.port, name);
 	}
 	json_object_put(supported);
+	if (!error && change->rule->names && !json_object_object_length(change->to.counters) &&
+	    change_may_skip(change, EOPNOTSUPP))
+		return EOPNOTSUPP;
 	return error;
 }
 
@@ -93,6 +96,15 @@ bool change_prepare(struct change *change, struct config *config)
 				netlink_explain(error));
 	return !error && (change->from.number != change->to.number ||
 			  !json_object_equal(change->from.counters, change->to.counters));
+}
+
+/* The kernel rounds a lifespan up to its tick, which may be what it had. */
+bool change_had_effect(const struct change *change)
+{
+	unsigned int milliseconds;
+
+	return change->rule->setting != SETTING_LIFESPAN || get_lifespan(change, &milliseconds) ||
+	       milliseconds != change->from.number;
 }
 
 /* Set the port to @value, which is one of the change's two. Returns 0 or an errno. */

@@ -22,6 +22,7 @@ struct change {
 
 bool change_prepare(struct change *change, struct config *config);
 int change_make(const struct change *change, const struct value *value);
+bool change_had_effect(const struct change *change);
 bool change_may_skip(const struct change *change, int error);
 void change_describe(const struct change *change, struct json_object *record);
 

@@ -6,6 +6,9 @@
 #include "netlink.h"
 #include "selector.h"
 
+/* So many fit a request. Beyond that, all are asked. */
+#define MAX_NAMED_DEVICES	1024
+
 static uint16_t family;
 static double sample_began;
 
@@ -64,15 +67,18 @@ static int on_record(const struct nlmsghdr *nlh, void *records)
 	return MNL_CB_OK;
 }
 
-/* Of one @device, or with NULL of all. */
-static struct json_object *dump(uint8_t cmd, struct json_object *device,
-				struct json_object *records)
+/* An array with an object for each message. Devices that are not wanted are not asked. */
+struct json_object *genl_dump(uint8_t cmd)
 {
+	struct json_object *devices = filter_has_devices() ? nldev_devices() : NULL;
 	struct nlmsghdr *nlh = request(family, cmd, NLM_F_DUMP);
+	struct json_object *records = new_array();
 	int error;
 
-	if (device)
-		mnl_attr_put_u32(nlh, RDMASTAT_A_DEV_INDEX, get_number(device, "ifindex"));
+	if (json_length(devices) <= MAX_NAMED_DEVICES)
+		for_each(device, devices)
+			mnl_attr_put_u32(nlh, RDMASTAT_A_DEV_INDEX, get_number(device, "ifindex"));
+	json_object_put(devices);
 	if (sample_began)
 		mnl_attr_put_u32(nlh, RDMASTAT_A_MAX_AGE, (now() - sample_began) * 1000 + 1);
 	else
@@ -87,17 +93,8 @@ static struct json_object *dump(uint8_t cmd, struct json_object *device,
 	return records;
 }
 
-/* An array with an object for each message. Devices that are not wanted are not asked. */
-struct json_object *genl_dump(uint8_t cmd)
+/* When the values were read. A dump that waits for some device ends much later. */
+double genl_sample_time(void)
 {
-	struct json_object *records = new_array(), *devices;
-
-	if (!filter_has_devices())
-		return dump(cmd, NULL, records);
-
-	devices = nldev_devices();
-	for_each(device, devices)
-		dump(cmd, device, records);
-	json_object_put(devices);
-	return records;
+	return sample_began;
 }

@@ -58,13 +58,19 @@ void schedule_sleep(const struct schedule *schedule)
 		;
 }
 
-/* A counter that was unknown, or has fallen, has no rate. */
-static void add_rates(struct json_object *record, struct json_object *before, double seconds)
+/* A counter that was unknown, has fallen, or may be catching up has no rate. */
+static void add_rates(struct json_object *record, struct json_object *previous, double seconds)
 {
+	struct json_object *before = get(previous, "counters") ?: previous;
 	struct json_object *values = get(record, "counters") ?: record;
 	struct json_object *rates = add(record, "rates", new_object());
 	/* A namespace, set or MR that is new has counted from zero. A port has a past. */
 	bool from_zero = !before && get(record, "cookie");
+
+	add_real(record, "interval", seconds);
+	if (get(previous, "stale") &&
+	    !json_object_equal(get(previous, "stale"), get(record, "stale")))
+		return;
 
 	json_object_object_foreach(values, name, value) {
 		uint64_t count = json_object_get_uint64(value), last = get_number(before, name);
@@ -74,7 +80,6 @@ static void add_rates(struct json_object *record, struct json_object *before, do
 		if ((from_zero || get(before, name)) && count >= last)
 			add_real(rates, name, (count - last) / seconds);
 	}
-	add_real(record, "interval", seconds);
 }
 
 /* Give each record its "rates" since the last call. The first gives none, and false. */
@@ -82,7 +87,7 @@ bool meter_update(struct meter *meter, struct json_object *records)
 {
 	struct json_object *current = new_object();
 	bool has_rates = meter->previous;
-	double sampled = now();
+	double sampled = genl_sample_time();
 	char key[128];
 
 	for_each(record, records) {
@@ -91,7 +96,7 @@ bool meter_update(struct meter *meter, struct json_object *records)
 			 get_text(record, "id"), get_text(record, "mrn"));
 		if (has_rates)
 			add_rates(record, get(meter->previous, key), sampled - meter->sampled);
-		add(current, key, json_object_get(get(record, "counters") ?: record));
+		add(current, key, json_object_get(record));
 	}
 	meter_reset(meter);
 	*meter = (struct meter){ current, sampled };

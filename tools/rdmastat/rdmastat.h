@@ -83,6 +83,7 @@ void filter_counters(struct json_object *records);
 bool genl_present(void);
 void genl_begin_sample(void);
 struct json_object *genl_dump(uint8_t cmd);
+double genl_sample_time(void);
 
 /* health.c */
 struct json_object *health_gather(void);

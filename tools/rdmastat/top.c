@@ -82,12 +82,12 @@ static int run(const struct command *command, char **words)
 	if (!options.json)
 		top_open_screen();
 
-	while (schedule.left) {
+	for (;;) {
 		schedule_advance(&schedule);
+		if ((!options.json && !interact(&top, &schedule)) || !schedule.left)
+			break;
 		if (options.json)
 			schedule_sleep(&schedule);
-		else if (!interact(&top, &schedule))
-			break;
 
 		top_sample(&top);
 		schedule.left -= top.rows && schedule.left > 0;

@@ -97,14 +97,11 @@ static void take(struct json_object *row, struct json_object *record)
 	copy_fields(row, record, stale);
 }
 
-/* Samples are not taken at the same instant, so go by counts and not by rates. */
-static void take_away(struct json_object *row, struct json_object *record, double interval)
+static void take_away(struct json_object *row, struct json_object *record)
 {
-	double scale = interval ? get_real(record, "interval") / interval : 1;
-
 	json_object_object_foreach(get(record, "rates"), name, rate)
 		if (get(get(row, "rates"), name))
-			add_to(get(row, "rates"), name, -json_object_get_double(rate) * scale);
+			add_to(get(row, "rates"), name, -json_object_get_double(rate));
 }
 
 /* Errors say more than congestion, and that more than traffic. */
@@ -216,13 +213,12 @@ static struct json_object *measure(struct meter *meter, uint8_t cmd)
 	struct json_object *records = genl_dump(cmd);
 
 	filter_counters(records);
-	if (!meter_update(meter, records)) {
-		json_object_put(records);
-		return NULL;
-	}
 	if (cmd != RDMASTAT_CMD_MR_GET)
 		health_mark_stale(records, cmd == RDMASTAT_CMD_PORT_GET ? NULL : "sets");
-	return records;
+	if (meter_update(meter, records))
+		return records;
+	json_object_put(records);
+	return NULL;
 }
 
 void top_sample(struct top *top)
@@ -245,8 +241,7 @@ void top_sample(struct top *top)
 			take(row_for(rows, port, view, false), port);
 	for_each(owner, owners) {
 		take(row_for(rows, owner, view, true), owner);
-		take_away(row_for(rows, owner, view, false), owner,
-			  get_real(json_object_array_get_idx(ports, 0), "interval"));
+		take_away(row_for(rows, owner, view, false), owner);
 		by_pid |= !!get(owner, "pid");
 	}
 	for_each(mr, mrs)

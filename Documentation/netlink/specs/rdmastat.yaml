@@ -54,7 +54,7 @@ attribute-sets:
       -
         name: dev-index
         type: u32
-        doc: As in nldev. In a request, the only device to dump.
+        doc: As in nldev. A request may have one for each device to dump.
       -
         name: dev-name
         type: string

@@ -166,11 +166,15 @@ def test_secure_boot_needs_the_key_enrolled(installed, boot, tmp_path):
 def test_removal_gives_stock_back(installed, boot):
     guest = boot(installed)
     device = main_job(guest)
+    guest.run("systemctl --quiet enable --now rdmastat-metrics.timer")
+    wait_for(lambda: "rdmastat.prom" in guest.list(
+        "/var/lib/prometheus/node-exporter"), "the timer", 120)
     succeed(guest, "apt-get -y purge rdmastat rdmastat-dkms")
+    assert guest.attempt("systemctl is-active rdmastat-metrics.timer").status
     assert not guest.modules()
     assert device.show("red")["sent_pkts"] == 50
-    assert guest.run("find /etc /usr /var/lib/dkms -xdev -name '*rdmastat*'"
-                     ) == ""
+    assert guest.run("find /etc /usr /var/lib/dkms /var/lib/prometheus "
+                     "-name '*rdmastat*'") == ""
 
 
 def test_dkms_from_a_git_clone(boot, tmp_path):

@@ -68,6 +68,32 @@ def test_rates(lab):
     assert guest.run("rdmastat 0.1 1").endswith("(no counter has moved)\n")
 
 
+def test_silent_devices_bend_no_rate(lab):
+    guest, healthy = lab.guest, lab.mlx5()
+    silent = [lab.mlx5() for _ in range(3)]
+    pid = guest.call("spawn", "rdmastat -j -d 'mlx5_*' 1", None)
+
+    def sample():
+        return json.loads(guest.call("converse", pid, ""))
+
+    sample()
+    for device in silent:
+        device.model.silence()
+        device.model.port.update(np_cnp_sent=1_000_000)
+    start = time.monotonic()
+    first, *others = sample()
+    assert time.monotonic() - start < 3.5
+    assert first["ifname"] == healthy.name and "stale" not in first
+    assert first["interval"] == pytest.approx(1, 0.4)
+    assert all("stale" in record for record in others)
+
+    for device in silent:
+        device.model.heal()
+    for _ in range(3):
+        assert not any(record["rates"].get("np_cnp_sent")
+                       for record in sample())
+
+
 def test_every_counter_is_explained_and_every_message_specified(lab):
     guest = lab.guest
     mlx5, rxe = lab.mlx5(roce=True), lab.rxe()

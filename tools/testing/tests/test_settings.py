@@ -48,6 +48,10 @@ def test_settings_are_applied_in_any_spelling(lab):
         mlx5.folder(), mana.folder(), mana.folder(0))] == [
         "2000", "1000", "1000"]
     assert apply(guest, GOOD).out == ""
+    lacking = lab.mlx5(vport_counters=0)
+    guest.run(f"rdma stat set {lacking.link} optional-counters cc_rx_ce_pkts")
+    assert not apply(guest, f"* optional-counters {BYTES}").status
+    assert "cc_rx_ce_pkts" in lacking.show()
 
     assert not apply(guest, "* optional-counters none\n* auto off").status
     assert BYTES not in mlx5.show()
