@@ -30,7 +30,7 @@ class System(Guest):
             "-kernel", f"{IMAGE}/vmlinuz", "-initrd", f"{IMAGE}/initrd",
             "-append", f"{command_line} root=/dev/vda rw",
             "-drive", f"file={self._disk},format=raw,if=none,id=disk",
-            "-device", "virtio-blk-pci,drive=disk"]
+            "-device", "virtio-blk-pci,drive=disk,addr=1e"]
         if self._model:
             path = self.directory / "model"
             self._model.serve(listen(path))

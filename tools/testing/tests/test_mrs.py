@@ -174,6 +174,8 @@ def test_the_mr_that_thrashes_is_on_top(lab, odp):
 
 def test_pingpong_prefetches(lab):
     device = rxe_with_odp(lab)
+    # Soft-RoCE logs this if one end is killed while a message is under way.
+    lab.expect_log("non-flush error status")
     pingpong = (f"{NEW_RDMA_CORE} /opt/clients/new/usr/bin/ibv_rc_pingpong "
                 "-d rxe0 -g 1 -o -P -s 65536 -n 1000000")
     lab.guest.call("spawn", f"{pingpong} >/dev/null", None)
