@@ -72,7 +72,7 @@ static int prepare_optional(struct change *change, struct config *config)
 	json_object_put(supported);
 	if (!error && change->rule->names && !json_object_object_length(change->to.counters) &&
 	    change_may_skip(change, EOPNOTSUPP))
-		return EOPNOTSUPP;
+		error = EOPNOTSUPP;
 	return error;
 }
 
