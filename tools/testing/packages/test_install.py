@@ -136,8 +136,13 @@ def test_prometheus_scrapes_two_containers(installed, boot):
         "red": 3, "blue": 70}
     assert query("rdmastat_netns_sent_pkts_total", "netns") == {
         "red": 10, "blue": 40}
-    success = query("node_scrape_collector_success", "collector")
-    assert success["infiniband"] == success["textfile"] == 1
+
+    # This collector fails on any Soft-RoCE device, with stock too.
+    guest.run("rdma link delete rxe0")
+    wait_for(lambda: query("node_scrape_collector_success",
+                           "collector")["infiniband"], "its success", 120)
+    assert guest.modules() >= {"rdmastat", "rdmastat_mlx5"}
+    assert device.name in query("node_infiniband_info", "device")
     assert query("node_textfile_scrape_error", "job") == {"node": 0}
     assert query('node_textfile_mtime_seconds{file=~"(.*/)?rdmastat.prom"}',
                  "job")
