@@ -63,10 +63,11 @@ def test_reloads_under_load(lab):
         guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
                   "modprobe -a rdmastat_mlx5 rdmastat_rxe")
         for _ in range(200 if lab.kernel.debug else 2):
-            # A dump, or a provider that is being loaded, holds the core.
+            # A dump, or a provider that is being loaded, holds the core. On
+            # the debug kernel, one attempt can take many seconds.
             wait_for(lambda: not guest.attempt(
                 "cd /sys/module; rmmod $(ls rdmastat/holders) rdmastat"
-            ).status, "rmmod")
+            ).status, "rmmod", 300)
             guest.run("modprobe rdmastat")
             wait_for(lambda: guest.modules() >= {
                 "rdmastat_mlx5", "rdmastat_rxe"}, "the providers")
