@@ -18,7 +18,7 @@ def plant(machine):
 
 def test_leak(machine, plant):
     plant("leak")
-    with pytest.raises(AssertionError, match="lab_plant"):
+    with pytest.raises(AssertionError, match='comm "insmod"'):
         machine.stop()
 
 
