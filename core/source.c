@@ -46,12 +46,17 @@ void rdmastat_queue_destroy(struct rdmastat_device *dev)
 		destroy_workqueue(dev->queue.wq);
 }
 
+static void set_paused(struct rdmastat_device *dev, bool paused)
+{
+	mutex_lock(&dev->lock);
+	dev->queue.paused = paused;
+	mutex_unlock(&dev->lock);
+}
+
 /* On return no query is running. */
 void rdmastat_queue_pause(struct rdmastat_device *dev)
 {
-	mutex_lock(&dev->lock);
-	dev->queue.paused = true;
-	mutex_unlock(&dev->lock);
+	set_paused(dev, true);
 	flush_workqueue(dev->queue.wq);
 }
 
@@ -60,9 +65,7 @@ bool rdmastat_queue_try_pause(struct rdmastat_device *dev)
 {
 	struct rdmastat_queue *queue = &dev->queue;
 
-	mutex_lock(&dev->lock);
-	queue->paused = true;
-	mutex_unlock(&dev->lock);
+	set_paused(dev, true);
 	if (!wait_event_timeout(queue->done, !READ_ONCE(queue->busy),
 				msecs_to_jiffies(MIN_WAIT_MS)))
 		return false;
@@ -73,9 +76,7 @@ bool rdmastat_queue_try_pause(struct rdmastat_device *dev)
 
 void rdmastat_queue_resume(struct rdmastat_device *dev)
 {
-	mutex_lock(&dev->lock);
-	dev->queue.paused = false;
-	mutex_unlock(&dev->lock);
+	set_paused(dev, false);
 }
 
 /* Count a work item that may wait for firmware. */

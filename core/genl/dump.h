@@ -41,6 +41,7 @@ int genl_end_record(struct genl_dump *dump, void *record, int err);
 int genl_put_counter(struct sk_buff *msg, const char *name, u64 value);
 int genl_put_counters(struct sk_buff *msg, struct rdma_hw_stats *stats);
 int genl_put_pid(struct sk_buff *msg, struct pid *pid);
+void genl_refresh_once(struct genl_dump *dump, struct rdmastat_port *port);
 int genl_visit_ports(struct genl_dump *dump, u32 first, genl_port_visitor dump_port);
 
 /* Each returns -EMSGSIZE if the device has more. */

@@ -124,6 +124,7 @@ static bool wanted(const struct genl_dump *dump)
 	return all;
 }
 
+/* They belong to the device, for which its first port stands. */
 static void refresh_flows(struct rdmastat_port *port, const struct net *net,
 			  struct rdmastat_reader reader)
 {
@@ -143,6 +144,14 @@ static const struct {
 	[RDMASTAT_CMD_SET_GET] = { genl_dump_sets, rdmastat_snapshot_refresh_visible },
 	[RDMASTAT_CMD_STATUS_GET] = { genl_dump_status },
 };
+
+/* A dump that takes many calls asks firmware in the first. Called with dev->lock held. */
+void genl_refresh_once(struct genl_dump *dump, struct rdmastat_port *port)
+{
+	if (!dump->cursor->refreshed)
+		handlers[command(dump->cb)].refresh(port, dump->net, dump->reader);
+	dump->cursor->refreshed = true;
+}
 
 static int start_queries(struct genl_dump *dump)
 {

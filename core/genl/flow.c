@@ -63,10 +63,7 @@ int genl_dump_flows(struct genl_dump *dump)
 		return 0;
 
 	mutex_lock(&dev->lock);
-	if (!cursor->refreshed)
-		rdmastat_flows_refresh(dev, dump->net, dump->reader);
-	cursor->refreshed = true;
-
+	genl_refresh_once(dump, &dev->ports[1]);
 	xa_for_each_start(&dev->flows->counters, cursor->id, counter, cursor->id) {
 		if (rdmastat_sees(dev, dump->net, counter->account))
 			err = put_flow_counter(dump, counter);

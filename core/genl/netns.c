@@ -38,10 +38,7 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 	struct rdmastat_account *account;
 	int err;
 
-	if (!cursor->refreshed)
-		rdmastat_snapshot_refresh_visible(port, dump->net, dump->reader);
-	cursor->refreshed = true;
-
+	genl_refresh_once(dump, port);
 	xa_for_each_start(&dump->dev->accounts, cursor->id, account, cursor->id) {
 		if (!rdmastat_sees(dump->dev, dump->net, account))
 			continue;

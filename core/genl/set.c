@@ -41,10 +41,7 @@ static int dump_port(struct genl_dump *dump, struct rdmastat_port *port)
 	struct rdmastat_set *set;
 	int err;
 
-	if (!cursor->refreshed)
-		rdmastat_snapshot_refresh_visible(port, dump->net, dump->reader);
-	cursor->refreshed = true;
-
+	genl_refresh_once(dump, port);
 	for (; cursor->id <= U32_MAX && (set = rdmastat_set_from(dump->dev, cursor->id));
 	     cursor->id = set->id + 1UL) {
 		if (set->key.port != port || !rdmastat_set_listed(set) ||

@@ -9,7 +9,11 @@
 #include "nldev.h"
 #include "request.h"
 
-typedef int (*nldev_handler)(struct nldev_request *req);
+struct nldev_command {
+	int (*handler)(struct nldev_request *req);
+	unsigned int validation;
+	bool changes;
+};
 
 static bool standing_down;
 
@@ -69,10 +73,10 @@ static int unknown_device(struct nldev_request *req)
 	return no_such_device(req);
 }
 
-static int handle_on_device(struct nldev_request *req, nldev_handler handler)
+static int handle_on_device(struct nldev_request *req, const struct nldev_command *cmd)
 {
 	struct rdmastat_device *dev = req->dev;
-	struct rw_semaphore *rwsem = req->changes ? &dev->binding_rwsem : &dev->provider_rwsem;
+	struct rw_semaphore *rwsem = cmd->changes ? &dev->binding_rwsem : &dev->provider_rwsem;
 	int ret;
 
 	if (!rdma_dev_access_netns(dev->ibdev, req->net))
@@ -87,20 +91,19 @@ static int handle_on_device(struct nldev_request *req, nldev_handler handler)
 	}
 
 	down_read(rwsem);
-	ret = handler(req);
+	ret = cmd->handler(req);
 	up_read(rwsem);
 	return ret;
 }
 
-static int handle(struct nldev_request *req, unsigned int validation,
-		  nldev_handler handler)
+static int handle(struct nldev_request *req, const struct nldev_command *cmd)
 {
 	struct rdmastat_ref ref;
 	u32 index;
 	int ret;
 
 	req->net = sock_net(req->skb->sk);
-	ret = parse(req, validation);
+	ret = parse(req, cmd->validation);
 	if (ret)
 		return ret;
 
@@ -110,20 +113,17 @@ static int handle(struct nldev_request *req, unsigned int validation,
 		return unknown_device(req);
 
 	req->dev = ref.dev;
-	ret = handle_on_device(req, handler);
+	ret = handle_on_device(req, cmd);
 	rdmastat_device_put(&ref);
 	return ret;
 }
 
 static int answer(struct sk_buff *skb, struct nlmsghdr *nlh,
-		  struct netlink_ext_ack *extack, unsigned int validation,
-		  nldev_handler handler)
+		  struct netlink_ext_ack *extack, const struct nldev_command *cmd)
 {
 	struct nldev_request req = { .skb = skb, .nlh = nlh, .extack = extack };
-	int err;
+	int err = handle(&req, cmd);
 
-	req.changes = handler == nldev_change || handler == nldev_unbind;
-	err = handle(&req, validation, handler);
 	if (req.forward) {
 		err = rdmastat_table_forward(skb, nlh, extack);
 		if (err && !extack->_msg)
@@ -145,10 +145,9 @@ static int answer(struct sk_buff *skb, struct nlmsghdr *nlh,
  * have been unloaded with us. So we send them, and -EINTR tells it not to.
  */
 static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
-		struct netlink_ext_ack *extack, unsigned int validation,
-		nldev_handler handler)
+		struct netlink_ext_ack *extack, const struct nldev_command *cmd)
 {
-	int err = answer(skb, nlh, extack, validation, handler);
+	int err = answer(skb, nlh, extack, cmd);
 
 	if (err)
 		netlink_ack(skb, nlh, err, extack);
@@ -174,28 +173,44 @@ static int get(struct nldev_request *req)
 	}
 }
 
+static const struct nldev_command get_command = {
+	.handler = get, .validation = COMPAT_NLDEV_GET_VALIDATION,
+};
+
+static const struct nldev_command get_status_command = {
+	.handler = nldev_port_get_status, .validation = COMPAT_NLDEV_GET_VALIDATION,
+};
+
+static const struct nldev_command set_command = {
+	.handler = nldev_change, .validation = NL_VALIDATE_STRICT, .changes = true,
+};
+
+static const struct nldev_command del_command = {
+	.handler = nldev_unbind, .validation = NL_VALIDATE_STRICT, .changes = true,
+};
+
 static int stat_get(struct sk_buff *skb, struct nlmsghdr *nlh,
 		    struct netlink_ext_ack *extack)
 {
-	return doit(skb, nlh, extack, COMPAT_NLDEV_GET_VALIDATION, get);
+	return doit(skb, nlh, extack, &get_command);
 }
 
 static int stat_get_status(struct sk_buff *skb, struct nlmsghdr *nlh,
 			   struct netlink_ext_ack *extack)
 {
-	return doit(skb, nlh, extack, COMPAT_NLDEV_GET_VALIDATION, nldev_port_get_status);
+	return doit(skb, nlh, extack, &get_status_command);
 }
 
 static int stat_set(struct sk_buff *skb, struct nlmsghdr *nlh,
 		    struct netlink_ext_ack *extack)
 {
-	return doit(skb, nlh, extack, NL_VALIDATE_STRICT, nldev_change);
+	return doit(skb, nlh, extack, &set_command);
 }
 
 static int stat_del(struct sk_buff *skb, struct nlmsghdr *nlh,
 		    struct netlink_ext_ack *extack)
 {
-	return doit(skb, nlh, extack, NL_VALIDATE_STRICT, nldev_unbind);
+	return doit(skb, nlh, extack, &del_command);
 }
 
 static int stat_dump(struct sk_buff *msg, struct netlink_callback *cb)
@@ -203,7 +218,7 @@ static int stat_dump(struct sk_buff *msg, struct netlink_callback *cb)
 	struct nldev_request req = {
 		.skb = cb->skb, .nlh = cb->nlh, .extack = cb->extack, .cb = cb, .msg = msg,
 	};
-	int ret = handle(&req, COMPAT_NLDEV_GET_VALIDATION, get);
+	int ret = handle(&req, &get_command);
 
 	if (!req.forward)
 		return ret;

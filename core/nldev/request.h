@@ -16,7 +16,6 @@
  * @cb: For a dump, its state.
  * @msg: The reply. For a dump it exists already.
  * @net: Who asks.
- * @changes: It is a STAT_SET or a STAT_DEL.
  * @dev: The device, with its binding_rwsem held if so, and else its provider_rwsem.
  * @port: The port, if the request names one.
  * @attrs: The attributes that any handler looks at.
@@ -30,7 +29,6 @@ struct nldev_request {
 	struct netlink_callback *cb;
 	struct sk_buff *msg;
 	struct net *net;
-	bool changes;
 	struct rdmastat_device *dev;
 	struct rdmastat_port *port;
 	struct {
