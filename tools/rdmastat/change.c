@@ -128,10 +128,11 @@ static void describe_value(const struct change *change, const struct value *valu
 	} else if (change->rule->setting == SETTING_LIFESPAN) {
 		add_printed(record, key, "%u", value->number);
 	} else {
-		json_object_object_foreach(value->counters, name, index)
-			if (index)
-				add_printed(record, key, "%s%s%s", get_text(record, key),
-					    get(record, key) ? "," : "", name);
+		struct json_object_iter counter;
+
+		json_object_object_foreachC(value->counters, counter)
+			add_printed(record, key, "%s%s%s", get_text(record, key),
+				    get(record, key) ? "," : "", counter.key);
 		if (!get(record, key))
 			add_text(record, key, "none");
 	}

@@ -9,13 +9,8 @@
 
 static void print_wrapped(const char *text)
 {
-	while (*text) {
-		const char *space = strlen(text) > WIDTH ? memrchr(text, ' ', WIDTH + 1) : NULL;
-		int length = space ? space - text : (int)strlen(text);
-
-		printf("    %.*s\n", length, text);
-		text += length + !!space;
-	}
+	for (const char *line = text; *line; line = text)
+		printf("    %.*s\n", text_next_line(&text, WIDTH), line);
 }
 
 static void print(struct json_object *record)

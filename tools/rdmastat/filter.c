@@ -2,7 +2,6 @@
 /* --device and --counter. */
 #include <fnmatch.h>
 
-#include "catalog.h"
 #include "rdmastat.h"
 #include "selector.h"
 
@@ -56,14 +55,12 @@ bool filter_wants_counter(const char *name)
 	return !counters;
 }
 
-/* MRs and flow counters have their counters among their other fields. */
 static void filter_record(struct json_object *record)
 {
-	struct json_object *values = get(record, "counters") ?: record;
+	struct json_object *values = get_counters(record);
 
 	json_object_object_foreach(values, name, value)
-		if (value && (values != record || catalog_find(name)) &&
-		    !filter_wants_counter(name))
+		if (value && is_counter(record, name) && !filter_wants_counter(name))
 			json_object_object_del(values, name);
 }
 

@@ -4,12 +4,8 @@
 
 static struct json_object *gather(void)
 {
-	struct json_object *records;
-
 	genl_begin_sample();
-	records = genl_dump(RDMASTAT_CMD_FLOW_GET);
-	filter_counters(records);
-	return health_mark_stale(records, "flows");
+	return health_dump(RDMASTAT_CMD_FLOW_GET);
 }
 
 static void print(struct json_object *record)

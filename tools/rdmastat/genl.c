@@ -11,6 +11,8 @@
 
 static uint16_t family;
 static double sample_began;
+/* Those that --device wants, or NULL for all. */
+static struct json_object *devices;
 
 static struct nlmsghdr *request(uint16_t type, uint8_t cmd, uint16_t flags)
 {
@@ -31,7 +33,7 @@ static int on_family(const struct nlmsghdr *nlh, void *data)
 }
 
 /* Each load of the module gives the family another number. */
-bool genl_present(void)
+static bool genl_present(void)
 {
 	int error;
 
@@ -43,13 +45,23 @@ bool genl_present(void)
 	return !error;
 }
 
-/* The dumps that follow share their firmware queries. */
-void genl_begin_sample(void)
+/* The dumps that follow share their firmware queries. False without the module. */
+bool genl_try_sample(void)
 {
 	if (!genl_present())
-		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);
+		return false;
+
+	json_object_put(devices);
+	devices = filter_has_devices() ? nldev_devices() : NULL;
 	forget_descriptions();
 	sample_began = 0;
+	return true;
+}
+
+void genl_begin_sample(void)
+{
+	if (!genl_try_sample())
+		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);
 }
 
 static int on_record(const struct nlmsghdr *nlh, void *records)
@@ -70,7 +82,6 @@ static int on_record(const struct nlmsghdr *nlh, void *records)
 /* An array with an object for each message. Devices that are not wanted are not asked. */
 struct json_object *genl_dump(uint8_t cmd)
 {
-	struct json_object *devices = filter_has_devices() ? nldev_devices() : NULL;
 	struct nlmsghdr *nlh = request(family, cmd, NLM_F_DUMP);
 	struct json_object *records = new_array();
 	int error;
@@ -78,7 +89,6 @@ struct json_object *genl_dump(uint8_t cmd)
 	if (json_length(devices) <= MAX_NAMED_DEVICES)
 		for_each(device, devices)
 			mnl_attr_put_u32(nlh, RDMASTAT_A_DEV_INDEX, get_number(device, "ifindex"));
-	json_object_put(devices);
 	if (sample_began)
 		mnl_attr_put_u32(nlh, RDMASTAT_A_MAX_AGE, (now() - sample_began) * 1000 + 1);
 	else

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether the numbers can be trusted. Nothing here asks firmware. */
+/* Whether the numbers can be trusted. */
 #include <errno.h>
 
 #include "netlink.h"
@@ -38,14 +38,28 @@ static void mark_record(struct json_object *record, struct json_object *status, 
 	}
 }
 
-/* Give "stale" to the @records whose @family, or with NULL any of a port's, is. */
-struct json_object *health_mark_stale(struct json_object *records, const char *family)
+/* The family that a dump's values are from. A port's are from all but "flows". */
+static const char *family_of(uint8_t cmd)
 {
-	struct json_object *statuses = genl_dump(RDMASTAT_CMD_STATUS_GET);
+	if (cmd == RDMASTAT_CMD_PORT_GET)
+		return NULL;
+	return cmd == RDMASTAT_CMD_FLOW_GET ? "flows" : "sets";
+}
 
+/* A dump with the counters that are wanted, and "stale" where they are. */
+struct json_object *health_dump(uint8_t cmd)
+{
+	struct json_object *statuses, *records = genl_dump(cmd);
+
+	filter_counters(records);
+	/* Drivers count these themselves, without firmware. */
+	if (cmd == RDMASTAT_CMD_MR_GET)
+		return records;
+
+	statuses = genl_dump(RDMASTAT_CMD_STATUS_GET);
 	for_each(status, statuses)
 		for_each(record, records)
-			mark_record(record, status, family);
+			mark_record(record, status, family_of(cmd));
 	json_object_put(statuses);
 	return records;
 }

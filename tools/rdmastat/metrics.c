@@ -121,13 +121,9 @@ static struct json_object *labels_of(struct json_object *device, struct json_obj
 static struct json_object *netns_labels(struct json_object *record)
 {
 	struct json_object *labels = labels_of(record, record);
+	char text[NETNS_NAME_SIZE];
 
-	if (get(record, "netns"))
-		add_text(labels, "netns", get_text(record, "netns"));
-	else if (get(record, "inode"))
-		add_printed(labels, "netns", "net:[%s]", get_text(record, "inode"));
-	else
-		add_text(labels, "netns", "(exited)");
+	add_text(labels, "netns", namespace_name(text, record));
 	add_text(labels, "cookie", get_text(record, "cookie"));
 	return labels;
 }
@@ -231,10 +227,9 @@ static int run(const struct command *command, char **words)
 	expect_no_more(words);
 	metrics = new_array();
 	by_name = new_object();
-	loaded = genl_present();
+	loaded = genl_try_sample();
 	add_level("up", "Whether the rdmastat module is loaded.", new_object(), loaded);
 	if (loaded) {
-		genl_begin_sample();
 		add_each(genl_dump(RDMASTAT_CMD_PORT_GET), add_port);
 		add_each(genl_dump(RDMASTAT_CMD_NETNS_GET), add_netns);
 		add_each(health_gather(), add_health);

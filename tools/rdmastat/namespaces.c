@@ -136,6 +136,17 @@ void describe_namespace(struct json_object *record, uint32_t inode, bool with_pr
 		describe_process(record, json_object_get_int(get(entry, "pid")));
 }
 
+/* What to call the namespace of @record. */
+const char *namespace_name(char text[NETNS_NAME_SIZE], struct json_object *record)
+{
+	if (get(record, "netns"))
+		return get_text(record, "netns");
+	if (!get(record, "inode"))
+		return "(exited)";
+	snprintf(text, NETNS_NAME_SIZE, "net:[%s]", get_text(record, "inode"));
+	return text;
+}
+
 /* Names and numbers are reused. */
 void forget_descriptions(void)
 {

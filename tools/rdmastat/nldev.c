@@ -134,11 +134,11 @@ int nldev_set_optional(struct port_id id, struct json_object *enabled)
 {
 	struct nlmsghdr *nlh = request(RDMA_NLDEV_CMD_STAT_SET, id);
 	struct nlattr *table = mnl_attr_nest_start(nlh, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	struct json_object_iter counter;
 
-	json_object_object_foreach(enabled, name, index)
-		if (*name)
-			mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX,
-					 json_object_get_int(index));
+	json_object_object_foreachC(enabled, counter)
+		mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX,
+				 json_object_get_int(counter.val));
 	mnl_attr_nest_end(nlh, table);
 	return netlink_talk(NETLINK_RDMA, NULL, NULL);
 }

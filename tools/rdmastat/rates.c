@@ -61,8 +61,7 @@ void schedule_sleep(const struct schedule *schedule)
 /* A counter that was unknown, has fallen, or may be catching up has no rate. */
 static void add_rates(struct json_object *record, struct json_object *previous, double seconds)
 {
-	struct json_object *before = get(previous, "counters") ?: previous;
-	struct json_object *values = get(record, "counters") ?: record;
+	struct json_object *before = get_counters(previous);
 	struct json_object *rates = add(record, "rates", new_object());
 	/* A namespace, set or MR that is new has counted from zero. A port has a past. */
 	bool from_zero = !before && get(record, "cookie");
@@ -72,10 +71,10 @@ static void add_rates(struct json_object *record, struct json_object *previous, 
 	    !json_object_equal(get(previous, "stale"), get(record, "stale")))
 		return;
 
-	json_object_object_foreach(values, name, value) {
+	json_object_object_foreach(get_counters(record), name, value) {
 		uint64_t count = json_object_get_uint64(value), last = get_number(before, name);
 
-		if (values == record ? !catalog_find(name) : catalog_is(name, "gauge"))
+		if (!is_counter(record, name) || catalog_is(name, "gauge"))
 			continue;
 		if ((from_zero || get(before, name)) && count >= last)
 			add_real(rates, name, (count - last) / seconds);

@@ -80,20 +80,22 @@ bool filter_wants_counter(const char *name);
 void filter_counters(struct json_object *records);
 
 /* genl.c */
-bool genl_present(void);
+bool genl_try_sample(void);
 void genl_begin_sample(void);
 struct json_object *genl_dump(uint8_t cmd);
 double genl_sample_time(void);
 
 /* health.c */
 struct json_object *health_gather(void);
-struct json_object *health_mark_stale(struct json_object *records, const char *family);
+struct json_object *health_dump(uint8_t cmd);
 bool health_is_stale(struct json_object *family);
 
 /* namespaces.c */
+#define NETNS_NAME_SIZE	32
 void describe_namespace(struct json_object *record, uint32_t inode, bool with_process);
 void describe_process(struct json_object *record, int pid);
 void forget_descriptions(void);
+const char *namespace_name(char text[NETNS_NAME_SIZE], struct json_object *record);
 
 /* record.c */
 struct json_object *new_object(void);
@@ -112,6 +114,8 @@ struct json_object *get(struct json_object *object, const char *key);
 uint64_t get_number(struct json_object *object, const char *key);
 double get_real(struct json_object *object, const char *key);
 const char *get_text(struct json_object *object, const char *key);
+struct json_object *get_counters(struct json_object *record);
+bool is_counter(struct json_object *record, const char *key);
 
 /* print.c */
 void print_text(const char *text);
@@ -126,6 +130,7 @@ void print_counters(struct json_object *counters);
 #define HUMAN_SIZE	24
 char *text_make_valid(const char *text);
 char *text_make_harmless(const char *text);
+int text_next_line(const char **text, int width);
 const char *text_human(char text[HUMAN_SIZE], double number, const char *unit);
 
 /* rates.c */

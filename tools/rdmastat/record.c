@@ -2,6 +2,7 @@
 /* Records are JSON objects. What cannot be allocated ends the program. */
 #include <stdarg.h>
 
+#include "catalog.h"
 #include "rdmastat.h"
 
 struct json_object *new_object(void)
@@ -96,4 +97,16 @@ double get_real(struct json_object *object, const char *key)
 const char *get_text(struct json_object *object, const char *key)
 {
 	return json_object_get_string(get(object, key)) ?: "";
+}
+
+/* MRs and flow counters have their counters among their other fields. */
+struct json_object *get_counters(struct json_object *record)
+{
+	return get(record, "counters") ?: record;
+}
+
+/* @key is one of get_counters(@record). */
+bool is_counter(struct json_object *record, const char *key)
+{
+	return get(record, "counters") || catalog_find(key);
 }

@@ -8,13 +8,12 @@ static struct json_object *gather(void)
 	bool any = false;
 
 	genl_begin_sample();
-	records = genl_dump(RDMASTAT_CMD_PORT_GET);
-	filter_counters(records);
+	records = health_dump(RDMASTAT_CMD_PORT_GET);
 	for_each(record, records)
 		any |= json_object_object_length(get(record, "counters"));
 	if (!any && filter_has_counters())
 		fail(EXIT_FAILURE, "no counter matches --counter, see \"rdmastat --all\"");
-	return health_mark_stale(records, NULL);
+	return records;
 }
 
 static void print(struct json_object *record)

@@ -71,6 +71,18 @@ char *text_make_harmless(const char *text)
 	return convert(text, true);
 }
 
+/* Move *@text past a line that breaks at a space within @width, and return its length. */
+int text_next_line(const char **text, int width)
+{
+	int length = strlen(*text);
+	const char *space = length > width ? memrchr(*text, ' ', width + 1) : NULL;
+
+	if (space)
+		length = space - *text;
+	*text += length + !!space;
+	return length;
+}
+
 /* Three digits, a power of 1000 and @unit. */
 const char *text_human(char text[HUMAN_SIZE], double number, const char *unit)
 {

@@ -29,11 +29,8 @@ static void add_to(struct json_object *object, const char *key, double amount)
 
 static void name_owner(struct json_object *row, enum view view)
 {
-	char netns[64] = "(exited)";
-	const char *name = get(row, "netns") ? get_text(row, "netns") : netns;
-
-	if (get(row, "inode"))
-		snprintf(netns, sizeof(netns), "net:[%s]", get_text(row, "inode"));
+	char text[NETNS_NAME_SIZE];
+	const char *name = namespace_name(text, row);
 
 	if (view == VIEW_MR)
 		add_printed(row, "who", "mrn %s %s %s", get_text(row, "mrn"), get_text(row, "comm"),
@@ -192,15 +189,14 @@ static int worst_first(const void *first, const void *second, void *top)
 static void publish(struct top *top, struct json_object *rows)
 {
 	struct json_object *histories = new_object();
+	struct json_object_iter row;
 
 	json_object_put(top->rows);
 	top->rows = new_array();
-	json_object_object_foreach(rows, key, row) {
-		if (!*key)
-			continue;
-		summarise(row);
-		remember(top, histories, row);
-		append(top->rows, json_object_get(row));
+	json_object_object_foreachC(rows, row) {
+		summarise(row.val);
+		remember(top, histories, row.val);
+		append(top->rows, json_object_get(row.val));
 	}
 	json_object_put(top->histories);
 	top->histories = histories;
@@ -210,11 +206,8 @@ static void publish(struct top *top, struct json_object *rows)
 /* The records with their rates, or NULL at the first sample. */
 static struct json_object *measure(struct meter *meter, uint8_t cmd)
 {
-	struct json_object *records = genl_dump(cmd);
+	struct json_object *records = health_dump(cmd);
 
-	filter_counters(records);
-	if (cmd != RDMASTAT_CMD_MR_GET)
-		health_mark_stale(records, cmd == RDMASTAT_CMD_PORT_GET ? NULL : "sets");
 	if (meter_update(meter, records))
 		return records;
 	json_object_put(records);

@@ -207,13 +207,8 @@ static void put_row(const struct top *top, struct layout layout, int y, struct j
 /* Returns the next free line. */
 static int put_wrapped(int y, int end, const char *text)
 {
-	while (*text && y < end) {
-		const char *space = (int)strlen(text) > COLS ? memrchr(text, ' ', COLS + 1) : NULL;
-		int length = space ? space - text : (int)strlen(text);
-
-		put(y++, 0, length, text);
-		text += length + !!space;
-	}
+	for (const char *line = text; *line && y < end; line = text)
+		put(y++, 0, text_next_line(&text, COLS), line);
 	return y;
 }
 
