@@ -11,8 +11,8 @@ obj-$(CONFIG_RDMA_RXE:y=m) += rdmastat_rxe.o
 endif
 
 rdmastat-y := $(addprefix core/, \
-	account.o admin.o bind.o device.o flow.o index.o layout.o main.o \
-	move.o mr.o optional.o poll.o port.o provider.o qp.o set.o \
+	account.o admin.o adopt.o bind.o device.o flow.o index.o layout.o \
+	main.o move.o mr.o optional.o poll.o port.o provider.o qp.o set.o \
 	set_provider.o set_query.o snapshot.o source.o stats.o sysfs.o tally.o \
 	verbs.o)
 rdmastat-y += $(addprefix core/attach/, \

@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "account.h"
+#include "adopt.h"
 #include "attach/counter.h"
 #include "attach/hooks.h"
 #include "attach/restrack.h"
@@ -108,6 +109,8 @@ static void detach_device(struct rdmastat_device *dev)
 
 	rdmastat_qps_destroy(dev);
 	rdmastat_sets_destroy(dev);
+	rdmastat_for_each_port(port, dev)
+		rdmastat_books_give_back_mode(port);
 }
 
 static int attach_device(struct rdmastat_device *dev)
@@ -133,12 +136,13 @@ static int attach_device(struct rdmastat_device *dev)
 	rdmastat_hook_flows(dev);
 	if (dev->tracks_mrs)
 		rdmastat_hook_mrs(dev);
-	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE)
-		rdmastat_hook_qps(dev);
 	rdmastat_queue_resume(dev);
 	rdmastat_for_each_port(port, dev)
 		rdmastat_books_take(port);
 
+	/* These hooks adopt sets, which only a port that we have taken can sum. */
+	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE)
+		rdmastat_hook_qps(dev);
 	err = rdmastat_adopt_sets(dev);
 	if (err) {
 		detach_device(dev);

@@ -38,7 +38,7 @@ static void retire(struct rdmastat_set *set, int err)
 
 	if (err && set->source.failures < LAST_QUERY_TRIES)
 		return;
-	if (set->counter && !rdmastat_counter_only_ours(set->counter))
+	if (set->counter && !rdmastat_counter_put_if_last(set->counter))
 		return;
 
 	if (err)

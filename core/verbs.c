@@ -3,6 +3,7 @@
  * Following QPs through their verbs, and catching up with those that are older
  * than we are. Nothing here can fail a verb.
  */
+#include "adopt.h"
 #include "attach/counter.h"
 #include "attach/restrack.h"
 #include "bind.h"
@@ -42,56 +43,6 @@ static struct rdmastat_qp *track(struct rdmastat_device *dev, struct ib_qp *ibqp
 		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_MEMORY);
 	}
 	return qp;
-}
-
-static struct rdma_counter *foreign_counter(struct rdmastat_qp *qp)
-{
-	struct rdma_counter *counter = READ_ONCE(qp->ibqp->counter);
-
-	lockdep_assert_held(&qp->lock);
-
-	/* One that ib_core is still making is adopted in the modify_qp that follows. */
-	return counter && !qp->set && counter->res.valid ? counter : NULL;
-}
-
-/* If ib_core has bound @qp, make its set ours. Called with no lock held. */
-static int adopt(struct rdmastat_device *dev, struct rdmastat_qp *qp)
-{
-	struct rdma_counter *counter;
-	struct rdmastat_port *port;
-	struct rdmastat_set *set;
-	int err = 0;
-
-	if (READ_ONCE(qp->set) || !READ_ONCE(qp->ibqp->counter))
-		return 0;
-
-	mutex_lock(&qp->lock);
-	counter = foreign_counter(qp);
-	port = counter ? rdmastat_device_port(dev, counter->port) : NULL;
-	mutex_unlock(&qp->lock);
-	if (!port)
-		return 0;
-
-	/* A sysfs reader must find the set in our sum, or else in ib_core's. */
-	rdmastat_books_lock(port);
-	mutex_lock(&qp->lock);
-	mutex_lock(&dev->lock);
-	counter = foreign_counter(qp);
-	if (counter) {
-		set = rdmastat_set_get(rdmastat_set_of_counter(dev, counter)) ?:
-		      rdmastat_set_adopt(port, qp->account, counter);
-		if (!set)
-			err = -ENOMEM;
-		else if (set->key.account != qp->account)
-			err = rdmastat_set_give_to_host(set);
-		rdmastat_qp_link(qp, set);
-		rdmastat_qp_settle(qp);
-		rdmastat_set_put(set);
-	}
-	mutex_unlock(&dev->lock);
-	mutex_unlock(&qp->lock);
-	rdmastat_books_unlock(port);
-	return err;
 }
 
 /*
@@ -159,7 +110,7 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_device *dev,
 		return NULL;
 
 	/* ib_core may have seen its auto mode on, just before we took that. */
-	adopt(dev, qp);
+	rdmastat_adopt_set_of(dev, qp);
 
 	down_read(&dev->binding_rwsem);
 	mutex_lock(&qp->lock);
@@ -226,28 +177,6 @@ void rdmastat_qp_destroyed(struct rdmastat_device *dev, struct ib_qp *ibqp)
 
 	if (qp)
 		rdmastat_qp_forget(dev, qp);
-}
-
-/* Take over the sets that ib_core has. Sends no command. */
-int rdmastat_adopt_sets(struct rdmastat_device *dev)
-{
-	struct rdmastat_qp *qp;
-	struct ib_qp *ibqp;
-	unsigned long id;
-	int err = 0;
-
-	if (dev->sets_kind != RDMASTAT_SETS_HARDWARE)
-		return 0;
-
-	for (id = 0; !err && (ibqp = rdmastat_restrack_next_qp(dev, &id)); id++) {
-		if (READ_ONCE(ibqp->counter)) {
-			qp = rdmastat_qp_track(dev, ibqp);
-			err = qp ? adopt(dev, qp) : -ENOMEM;
-		}
-		rdma_restrack_put(&ibqp->res);
-		cond_resched();
-	}
-	return err;
 }
 
 static void take_in_running(struct rdmastat_device *dev, struct ib_qp *ibqp)

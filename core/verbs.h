@@ -13,7 +13,6 @@ void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
 bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp);
 void rdmastat_qp_destroyed(struct rdmastat_device *dev, struct ib_qp *ibqp);
 
-int rdmastat_adopt_sets(struct rdmastat_device *dev);
 void rdmastat_take_in_work(struct work_struct *work);
 
 #endif

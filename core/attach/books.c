@@ -134,7 +134,8 @@ static void take_mode(struct rdmastat_port *port)
 	mutex_unlock(&books->lock);
 }
 
-static void give_back_mode(struct rdmastat_port *port)
+/* Only once our sets without QPs are gone: ib_core cannot match all of those. */
+void rdmastat_books_give_back_mode(struct rdmastat_port *port)
 {
 	struct rdma_port_counter *books = rdmastat_books_port_counter(port);
 
@@ -213,8 +214,6 @@ void rdmastat_books_give_back(struct rdmastat_port *port)
 	set_taken(port, false);
 	mutex_unlock(&port->dev->lock);
 	rdmastat_books_unlock(port);
-
-	give_back_mode(port);
 }
 
 /* What the sets that ib_core released have counted. */

@@ -113,7 +113,7 @@ void rdmastat_counter_free(struct rdma_counter *counter)
 	kfree(counter);
 }
 
-/* Drop our reference, once the port is ib_core's again and the ops restored. */
+/* Drop our reference on a counter that no set of ours sums any more. */
 void rdmastat_counter_give_back(struct rdmastat_port *port,
 				struct rdma_counter *counter)
 {
@@ -146,16 +146,21 @@ void rdmastat_counter_get(struct rdma_counter *counter)
 	kref_get(&counter->kref);
 }
 
-/* A QP's reference, which is never the last. */
+bool rdmastat_counter_try_get(struct rdma_counter *counter)
+{
+	return kref_get_unless_zero(&counter->kref);
+}
+
+/* Any reference but that of the set, and so never the last. */
 void rdmastat_counter_put(struct rdma_counter *counter)
 {
 	refcount_dec(&counter->kref.refcount);
 }
 
-/* If not, ib_core is still destroying one of its QPs. */
-bool rdmastat_counter_only_ours(const struct rdma_counter *counter)
+/* After this ib_core cannot bind to it. It fails while ib_core has a QP there. */
+bool rdmastat_counter_put_if_last(struct rdma_counter *counter)
 {
-	return kref_read(&counter->kref) == 1;
+	return refcount_dec_if_one(&counter->kref.refcount);
 }
 
 int rdmastat_counter_bind(struct rdmastat_set *set, struct ib_qp *qp)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding QPs and MRs in ib_core's resource tracker. */
+/* Finding QPs, MRs and counters in ib_core's resource tracker. */
 #include <compat/counter.h>
 #include <compat/ib_core.h>
 
@@ -88,4 +88,12 @@ struct ib_mr *rdmastat_restrack_next_mr(struct rdmastat_device *dev,
 					unsigned long *id)
 {
 	return to_mr(get_next(dev, RDMA_RESTRACK_MR, id));
+}
+
+struct rdma_counter *rdmastat_restrack_next_counter(struct rdmastat_device *dev,
+						    unsigned long *id)
+{
+	struct rdma_restrack_entry *res = get_next(dev, RDMA_RESTRACK_COUNTER, id);
+
+	return res ? container_of(res, struct rdma_counter, res) : NULL;
 }

@@ -12,5 +12,7 @@ struct ib_qp *rdmastat_restrack_next_qp(struct rdmastat_device *dev,
 struct ib_mr *rdmastat_restrack_get_mr(struct rdmastat_device *dev, u32 id);
 struct ib_mr *rdmastat_restrack_next_mr(struct rdmastat_device *dev,
 					unsigned long *id);
+struct rdma_counter *rdmastat_restrack_next_counter(struct rdmastat_device *dev,
+						    unsigned long *id);
 
 #endif

@@ -16,7 +16,7 @@
  * @cb: For a dump, its state.
  * @msg: The reply. For a dump it exists already.
  * @net: Who asks.
- * @dev: The device, with its binding_rwsem held if so, and else its provider_rwsem.
+ * @dev: The device, with its binding_rwsem held for a change, and else its provider_rwsem.
  * @port: The port, if the request names one.
  * @attrs: The attributes that any handler looks at.
  * @opcnt: Whether it asks for optional counters in auto mode.

@@ -3,6 +3,7 @@
 
 import contextlib
 import errno
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -191,6 +192,27 @@ def test_unplug_under_load(lab):
         device.show()
         lab.guest.unplug(device.model)
     assert lab.guest.json("rdma -j stat show") == []
+
+
+def test_loading_while_a_bound_qp_is_destroyed(stock):
+    guest, device = stock.guest, stock.mlx5()
+    job, qpn = run_job(device, None, 0)
+    device.bind(qpn)
+    send(device, job, qpn, 10)
+    assert total(device) == 10
+
+    device.model.silence("RTS2RTS_QP")
+    with ThreadPoolExecutor() as pool:
+        destroying = pool.submit(job.destroy, qpn)
+        try:
+            wait_for(lambda: device.model.unanswered, "the QP's unbind")
+            guest.run("modprobe rdmastat && rdma stat mode")
+            assert device.read()["packet_seq_err"] == 10
+        finally:
+            device.model.heal()
+        destroying.result()
+    wait_for(lambda: len(device.model.sets) == 1, "the set to go")
+    assert total(device) == 10
 
 
 def test_open_files_outlive_us(lab):
