@@ -196,6 +196,25 @@ def test_port_read_costs_a_command_a_set(stock):
     assert cost(pod)[0] == 1
 
 
+def test_a_counted_qp_costs_no_further_command(stock):
+    device = stock.mlx5()
+    job = device.job(stock.netns("pod"))
+
+    def cost():
+        job.create()
+        device.model.commands.clear()
+        job.ask("time-cycles", 5)
+        # The poll for wraps may fall in here.
+        return {name: count for name, count in device.model.commands.items()
+                if name not in device.model.queries}
+
+    stocks = cost()
+    assert stocks["CREATE_QP"] == stocks["DESTROY_QP"] == 5
+    stock.guest.load()
+    assert cost() == stocks
+    assert device.namespaces()[0]["qps"] >= 1
+
+
 @pytest.mark.parametrize("kind", ["rxe", "mlx5"])
 def test_ten_thousand_qps_in_one_set(lab, kind):
     device = getattr(lab, kind)()

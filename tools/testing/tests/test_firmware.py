@@ -3,6 +3,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -90,6 +91,18 @@ def test_a_loop_of_reads_costs_one_refresh_a_lifespan(lab):
     start = time.monotonic()
     read_as_a_user(device, 200)
     lab.guest.run("setpriv --reuid 65534 cat" + f" {device.folder()}/r*" * 5)
+    lifespans = (time.monotonic() - start) // 0.5
+    assert 1 <= device.model.commands["PPCNT"] <= lifespans + 1
+
+
+def test_readers_at_once_share_their_refreshes(lab):
+    device = lab.mlx5()
+    device.set_lifespan(500)
+    device.model.delay = 0.05
+    device.model.commands.clear()
+    start = time.monotonic()
+    with ThreadPoolExecutor(32) as pool:
+        assert all(pool.map(lambda _: device.read(), range(64)))
     lifespans = (time.monotonic() - start) // 0.5
     assert 1 <= device.model.commands["PPCNT"] <= lifespans + 1
 
