@@ -21,11 +21,14 @@ PROVIDERS = {"mlx5": "rdmastat_mlx5", "mana": "rdmastat_mana",
 
 def wait_for(condition: Callable[[], T], what: str, timeout: float = 30) -> T:
     deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        if time.monotonic() > deadline:
+    while True:
+        start = time.monotonic()
+        if result := condition():
+            return result
+        if start > deadline:
             raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.03)
-    return result
+        # Asking takes a slow guest's time from what we are waiting for.
+        time.sleep(min(0.03 + 5 * (time.monotonic() - start), 0.4))
 
 
 @dataclass
@@ -119,7 +122,7 @@ class Guest(Qemu):
             return [name for name in self.list(f"{function}/infiniband")
                     if not name.startswith("manae")]
 
-        name = wait_for(names, "the driver to bind")[0]
+        name = wait_for(names, "the driver to bind", 90)[0]
         # This fails, but only after waiting for the probe that is under way.
         self.call("write_file", f"{function}/driver/bind",
                   self.pci_address(model))

@@ -15,6 +15,10 @@ from typing import Any
 
 from .build import CHECKOUT, Kernel
 
+# The checkers make each timer interrupt, MAD buffer and grace period dear.
+QUICKER_DEBUG = ("highres=off ib_core.recv_queue_size=64 "
+                 "rcupdate.rcu_expedited=1 ")
+
 
 class GuestDied(Exception):
     pass
@@ -87,6 +91,7 @@ class Qemu:
         boot = ("console=ttyS0 panic=-1 oops=panic panic_on_warn=1 "
                 "mitigations=off no_timer_check tsc=reliable log_buf_len=4M "
                 f"lab_stage={self.kernel.stage} "
+                + QUICKER_DEBUG * self.kernel.debug
                 + ("loglevel=3 lab_shell=1" if shell else "loglevel=7"))
         return [
             "qemu-system-x86_64", *self._processor(), "-smp", str(self.cpus),

@@ -128,13 +128,14 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    """Boot as seldom as can be."""
+    """Boot as seldom as can be, and leave no guest idle at the end."""
     def guest_of(item):
         parameters = getattr(item, "callspec", None)
         return (parameters.params.get("kernel", "") if parameters else "",
                 bool(item.get_closest_marker("smp")))
 
-    items.sort(key=guest_of)
+    items.sort(key=lambda item: (guest_of(item),
+                                 not item.get_closest_marker("long")))
     for item in items:
         if item.get_closest_marker("debug") and guest_of(item)[0] != "debug":
             item.add_marker(pytest.mark.skip(

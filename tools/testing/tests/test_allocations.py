@@ -25,7 +25,10 @@ def call_sites(kernel):
     for module in kernel.stage.glob("lib/modules/*/updates/*.ko"):
         for line in run("objdump", "-dr", module).splitlines():
             if found := re.match(r"(\w+) <(.*)>:", line):
-                start, function = int(found[1], 16), found[2]
+                start = int(found[1], 16)
+                # That is an alias, which kallsyms does not use.
+                function = found[2].replace("init_module",
+                                            f"{module.stem}_init")
             elif found := re.match(rf"\s+(\w+): R_X86_64_PLT32\s+_*"
                                    rf"({ALLOCATORS})", line):
                 offset = int(found[1], 16) + 4 - start
@@ -103,6 +106,7 @@ def fail_binding(failures, device):
 
 
 @pytest.mark.debug
+@pytest.mark.long
 def test_each_allocation_fails_in_turn(stock):
     guest = stock.guest
     stock.spoilt = True

@@ -46,6 +46,7 @@ def settings(guest):
 
 
 # The debug kernel gives each sender a third of the million.
+@pytest.mark.long
 @pytest.mark.parametrize("sender", SENDERS)
 def test_mutated_requests(lab, sender):
     guest = lab.guest

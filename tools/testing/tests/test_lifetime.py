@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Modules and devices come and go under traffic and readers."""
 
-import contextlib
 import errno
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,67 +10,11 @@ from lab.device import Device
 from lab.guest import CLASS, wait_for
 from lab.nldev import NETLINK_RDMA
 
-from traffic import counter_of, meanwhile, one_file, run_job, send, total
+from load import start_readers, under_load
+from traffic import one_file, run_job, send, total
 
 pytestmark = pytest.mark.smp
 BIG = 0xd0000000
-
-
-def start_readers(lab):
-    loop = ("sh -c 'while :; do rdma stat show; rdma stat qp; "
-            f"rdmastat metrics; cat {CLASS}/*/ports/1/hw_counters/*; "
-            "sleep 1; done' >/dev/null 2>&1")
-    for netns in None, "pod":
-        lab.guest.call("spawn", loop, netns)
-
-
-@contextlib.contextmanager
-def under_load(lab, devices):
-    """Traffic, QP churn and readers. No verb fails, and no count is lost."""
-    senders = [(device, *run_job(device, netns, 0))
-               for device in devices for netns in ("pod", None)]
-    for _, job, _ in senders[::2]:
-        job.ask("churn", 20)
-    start_readers(lab)
-
-    def lap():
-        for sender in senders:
-            send(*sender, 2)
-        return [lab.guest.call("reread", file) for file in files]
-
-    files = [lab.guest.call("open_file",
-                            f"{device.folder()}/{counter_of(device)}")
-             for device in devices]
-    with meanwhile(lap, 0.2) as laps:
-        yield
-    for _, job, _ in senders[::2]:
-        assert job.ask("stop-churn")[0] > 0
-    assert laps
-    for series in zip(*laps):
-        assert list(map(int, series)) == sorted(map(int, series))
-    for device in devices:
-        assert total(device) == 4 * len(laps)
-
-
-def test_reloads_under_load(lab):
-    guest = lab.guest
-    lab.netns("pod")
-    devices = [lab.mlx5(), lab.rxe()]
-    if lab.kernel.has_mana:
-        lab.mana()
-
-    with under_load(lab, devices):
-        guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
-                  "modprobe -a rdmastat_mlx5 rdmastat_rxe")
-        for _ in range(200 if lab.kernel.debug else 2):
-            # A dump, or a provider that is being loaded, holds the core. On
-            # the debug kernel, one attempt can take many seconds.
-            wait_for(lambda: not guest.attempt(
-                "cd /sys/module; rmmod $(ls rdmastat/holders) rdmastat"
-            ).status, "rmmod", 300)
-            guest.run("modprobe rdmastat")
-            wait_for(lambda: guest.modules() >= {
-                "rdmastat_mlx5", "rdmastat_rxe"}, "the providers")
 
 
 def test_rename_under_load(lab):

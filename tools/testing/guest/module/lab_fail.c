@@ -25,15 +25,18 @@ module_param(armed, bool, 0600);
 module_param_string(path, path, sizeof(path), 0600);
 
 /* False unless the innermost module on the stack is one of rdmastat's. */
-static bool describe_caller(char *text)
+static bool describe_caller(struct pt_regs *regs, char *text)
 {
 	unsigned int i, count, length = 0, depth = 0;
 	unsigned long stack[24];
 	char symbol[KSYM_SYMBOL_LEN];
 
-	count = stack_trace_save(stack, ARRAY_SIZE(stack), 0);
+	/* The probed function has no frame yet, so the unwinder may miss its caller. */
+	stack[0] = regs_get_kernel_stack_nth(regs, 0);
+	count = 1 + stack_trace_save(stack + 1, ARRAY_SIZE(stack) - 1, 0);
 	for (i = 0; i < count && depth < PATH_DEPTH; i++) {
-		if (stack[i] < MODULES_VADDR || within_module(stack[i], THIS_MODULE))
+		if (stack[i] < MODULES_VADDR || within_module(stack[i], THIS_MODULE) ||
+		    (i && stack[i] == stack[0]))
 			continue;
 
 		sprint_symbol(symbol, stack[i]);
@@ -69,7 +72,7 @@ static bool take_turn(const char *text)
 	return !strcmp(path, text);
 }
 
-static bool must_fail(void)
+static bool must_fail(struct pt_regs *regs)
 {
 	static char text[PATH_SIZE];
 	unsigned long flags;
@@ -79,7 +82,7 @@ static bool must_fail(void)
 		return false;
 
 	raw_spin_lock_irqsave(&lock, flags);
-	fail = describe_caller(text) && take_turn(text);
+	fail = describe_caller(regs, text) && take_turn(text);
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return fail;
 }
@@ -96,7 +99,7 @@ static notrace void *give_null(void)
 
 static int divert(struct pt_regs *regs, void *function)
 {
-	if (!must_fail())
+	if (!must_fail(regs))
 		return 0;
 	instruction_pointer_set(regs, (unsigned long)function);
 	return 1;
