@@ -109,8 +109,6 @@ static void detach_device(struct rdmastat_device *dev)
 
 	rdmastat_qps_destroy(dev);
 	rdmastat_sets_destroy(dev);
-	rdmastat_for_each_port(port, dev)
-		rdmastat_books_give_back_mode(port);
 }
 
 static int attach_device(struct rdmastat_device *dev)

@@ -51,11 +51,12 @@ void rdmastat_set_work(struct work_struct *work)
 	struct rdmastat_set *set = container_of(work, struct rdmastat_set, source.work);
 	struct rdmastat_device *dev = rdmastat_set_dev(set);
 	ktime_t began;
-	bool last;
+	bool last, quiet;
 	int err;
 
 	mutex_lock(&dev->lock);
 	last = !set->users;
+	quiet = !set->counter || rdmastat_counter_only_ours(set->counter);
 	if (!set->born) {
 		/* Its first bind has failed, or it would not have been queued. */
 		rdmastat_set_release(set);
@@ -80,10 +81,11 @@ void rdmastat_set_work(struct work_struct *work)
 		set->key.account->shares[set->key.port->num].has_been_read = true;
 	}
 
-	if (!set->users && last)
-		retire(set, err);
-	else if (!set->users)
+	/* If a QP could still count during this query, the poll starts another. */
+	if (!set->users && !last)
 		rdmastat_source_kick(dev, &set->source);
+	else if (!set->users && quiet)
+		retire(set, err);
 out:
 	rdmastat_queue_release(dev);
 	mutex_unlock(&dev->lock);

@@ -134,13 +134,30 @@ static void take_mode(struct rdmastat_port *port)
 	mutex_unlock(&books->lock);
 }
 
-/* Only once our sets without QPs are gone: ib_core cannot match all of those. */
-void rdmastat_books_give_back_mode(struct rdmastat_port *port)
+/* Such a set has no process, and ib_core crashes when it matches by one. */
+static bool has_kernel_set(struct rdmastat_port *port)
+{
+	const struct rdmastat_set *set;
+	bool found = false;
+
+	mutex_lock(&port->dev->lock);
+	list_for_each_entry(set, &port->sets, port_node)
+		found |= set->kernel;
+	mutex_unlock(&port->dev->lock);
+	return found;
+}
+
+static void give_back_mode(struct rdmastat_port *port)
 {
 	struct rdma_port_counter *books = rdmastat_books_port_counter(port);
 
 	if (!port->auto_mode.mask || !books->hstats)
 		return;
+	if ((port->auto_mode.mask & RDMA_COUNTER_MASK_PID) && has_kernel_set(port)) {
+		dev_warn(&port->dev->ibdev->dev, "rdmastat: port %u still has a kernel QP's set, so auto mode ends\n",
+			 port->num);
+		return;
+	}
 
 	mutex_lock(&books->lock);
 	books->mode.mode = RDMA_COUNTER_MODE_AUTO;
@@ -214,6 +231,8 @@ void rdmastat_books_give_back(struct rdmastat_port *port)
 	set_taken(port, false);
 	mutex_unlock(&port->dev->lock);
 	rdmastat_books_unlock(port);
+
+	give_back_mode(port);
 }
 
 /* What the sets that ib_core released have counted. */

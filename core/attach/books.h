@@ -26,7 +26,6 @@ int rdmastat_books_find(struct rdmastat_port *port);
 void rdmastat_books_forget(struct rdmastat_port *port);
 void rdmastat_books_take(struct rdmastat_port *port);
 void rdmastat_books_give_back(struct rdmastat_port *port);
-void rdmastat_books_give_back_mode(struct rdmastat_port *port);
 void rdmastat_books_lock(struct rdmastat_port *port);
 void rdmastat_books_unlock(struct rdmastat_port *port);
 

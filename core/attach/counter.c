@@ -157,7 +157,13 @@ void rdmastat_counter_put(struct rdma_counter *counter)
 	refcount_dec(&counter->kref.refcount);
 }
 
-/* After this ib_core cannot bind to it. It fails while ib_core has a QP there. */
+/* If not, ib_core still has a QP in it that we do not know, or is destroying one. */
+bool rdmastat_counter_only_ours(const struct rdma_counter *counter)
+{
+	return kref_read(&counter->kref) == 1;
+}
+
+/* On success, ib_core can no longer bind to it. */
 bool rdmastat_counter_put_if_last(struct rdma_counter *counter)
 {
 	return refcount_dec_if_one(&counter->kref.refcount);

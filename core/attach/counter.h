@@ -18,6 +18,7 @@ void rdmastat_counter_give_back(struct rdmastat_port *port,
 void rdmastat_counter_get(struct rdma_counter *counter);
 bool rdmastat_counter_try_get(struct rdma_counter *counter);
 void rdmastat_counter_put(struct rdma_counter *counter);
+bool rdmastat_counter_only_ours(const struct rdma_counter *counter);
 bool rdmastat_counter_put_if_last(struct rdma_counter *counter);
 
 int rdmastat_counter_bind(struct rdmastat_set *set, struct ib_qp *qp);

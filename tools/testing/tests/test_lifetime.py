@@ -15,6 +15,7 @@ from traffic import one_file, run_job, send, total
 
 pytestmark = pytest.mark.smp
 BIG = 0xd0000000
+GSI_OF_PORT_1 = 1 << 24 | 1
 
 
 def test_rename_under_load(lab):
@@ -156,6 +157,22 @@ def test_loading_while_a_bound_qp_is_destroyed(stock):
         destroying.result()
     wait_for(lambda: len(device.model.sets) == 1, "the set to go")
     assert total(device) == 10
+
+
+def test_stock_is_not_left_to_match_a_kernel_set_by_pid(lab):
+    guest, device = lab.guest, lab.mlx5()
+    lab.expect_log("cannot read|QUERY_Q_COUNTER|auto mode ends")
+    guest.run("rmmod $(ls /sys/module/rdmastat/holders)")
+    cntn = device.bind(GSI_OF_PORT_1)
+    # The set outlives its QP's unbind while its last query is retried.
+    device.model.refused = {"QUERY_Q_COUNTER"}
+    assert not device.try_unbind(GSI_OF_PORT_1, cntn).errno
+    device.auto("pid on")
+    guest.unload()
+    assert "auto mode ends" in guest.log()
+    device.model.heal()
+    device.job().create()
+    assert device.sets() == []
 
 
 def test_open_files_outlive_us(lab):

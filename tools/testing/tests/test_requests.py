@@ -88,7 +88,7 @@ def test_malformed_requests(stock):
 
 def test_queries_are_as_lenient_as_stock(stock):
     device = stock.rxe()
-    stock.expect_log("bytes leftover|invalid length")
+    stock.expect_log("bytes leftover|invalid length|callbacks suppressed")
 
     def errnos():
         return [device.ask(command, **odd).errno
