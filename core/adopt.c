@@ -123,12 +123,12 @@ static int adopt_strays(struct rdmastat_device *dev)
 
 	while ((counter = rdmastat_restrack_next_counter(dev, &id))) {
 		err = adopt_stray(dev, counter);
-		if (err == -EAGAIN)
-			msleep(RELEASE_POLL_MS);
-		else if (err)
-			return err;
-		else
+		if (!err)
 			id++;
+		else if (err == -EAGAIN)
+			msleep(RELEASE_POLL_MS);
+		else
+			return err;
 	}
 	return 0;
 }
