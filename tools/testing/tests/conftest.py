@@ -126,6 +126,21 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("kernel", series, indirect=True, scope="session")
 
 
+def deal_long_tests(items, workers):
+    """Each worker starts with a slice of `items`: head each with long tests.
+
+    The races go before them, as they are the likeliest to fail.
+    """
+    long = [item for item in items if item.get_closest_marker("long")]
+    rest = sorted((item for item in items if item not in long),
+                  key=lambda item: not item.get_closest_marker("smp"))
+    races = sum(bool(item.get_closest_marker("smp")) for item in rest)
+    for worker in range(workers):
+        start = max(races, worker * len(items) // workers)
+        rest[start:start] = long[workers - 1 - worker::workers]
+    items[:] = rest
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     """Boot as seldom as can be, and leave no guest idle at the end."""
@@ -134,8 +149,10 @@ def pytest_collection_modifyitems(config, items):
         return (parameters.params.get("kernel", "") if parameters else "",
                 bool(item.get_closest_marker("smp")))
 
-    items.sort(key=lambda item: (guest_of(item),
-                                 not item.get_closest_marker("long")))
+    items.sort(key=guest_of)
+    if config.getoption("debug_kernel"):
+        deal_long_tests(items, getattr(config, "workerinput", {})
+                        .get("workercount", 1))
     for item in items:
         if item.get_closest_marker("debug") and guest_of(item)[0] != "debug":
             item.add_marker(pytest.mark.skip(
