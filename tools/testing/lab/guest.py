@@ -122,7 +122,8 @@ class Guest(Qemu):
             return [name for name in self.list(f"{function}/infiniband")
                     if not name.startswith("manae")]
 
-        name = wait_for(names, "the driver to bind", 90)[0]
+        name = wait_for(names, "the driver to bind",
+                        90 if self.kernel.debug else 30)[0]
         # This fails, but only after waiting for the probe that is under way.
         self.call("write_file", f"{function}/driver/bind",
                   self.pci_address(model))
@@ -164,6 +165,11 @@ class Guest(Qemu):
             module for prefix, module in PROVIDERS.items()
             if any(name.startswith(prefix) for name in self.list(CLASS))
         }, "the providers")
+
+    def try_unload(self) -> Result:
+        """A dump, or a provider that is being loaded, holds the core."""
+        return self.attempt("cd /sys/module/rdmastat/holders; set -- *; "
+                            "[ -e $1 ] || shift; rmmod $@ rdmastat")
 
     def unload(self) -> None:
         if loaded := self.modules():

@@ -9,7 +9,9 @@ from traffic import counter_of, meanwhile, run_job, send, total
 
 
 def start_readers(lab):
-    loop = ("nice sh -c 'while :; do rdma stat show; rdma stat qp; "
+    # The debug kernel would spend all its time on them.
+    loop = ("nice " * lab.kernel.debug
+            + "sh -c 'while :; do rdma stat show; rdma stat qp; "
             f"rdmastat metrics; cat {CLASS}/*/ports/1/hw_counters/*; "
             "sleep 1; done' >/dev/null 2>&1")
     for netns in None, "pod":

@@ -126,9 +126,8 @@ def test_each_allocation_fails_in_turn(stock):
 
     def check_and_unload():
         assert mlx5.read()["packet_seq_err"] == rxe.read()["sent_pkts"] == 10
-        wait_for(lambda: not guest.attempt(
-            "cd /sys/module; [ ! -e rdmastat ] || "
-            "rmmod $(ls rdmastat/holders) rdmastat").status, "rmmod")
+        wait_for(lambda: not guest.list("/sys/module/rdmastat")
+                 or not guest.try_unload().status, "rmmod")
 
     failures.during(reload, check_and_unload)
     guest.load()

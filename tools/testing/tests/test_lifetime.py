@@ -117,8 +117,7 @@ def test_unload_while_rdma_link_delete_is_blocked(lab):
     if not guest.list(f"{CLASS}/{device.name}"):
         pytest.skip("this kernel's Soft-RoCE does not wait for its users")
 
-    refusal = guest.attempt("cd /sys/module; rmmod $(ls rdmastat/holders); "
-                            "rmmod rdmastat")
+    refusal = guest.try_unload()
     assert refusal.status and "rdmastat is in use" in refusal.err
     assert other.read()
     job.exit()

@@ -19,10 +19,7 @@ def reload_under_load(lab, cycles):
         guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
                   "modprobe -a rdmastat_mlx5 rdmastat_rxe")
         for _ in range(cycles):
-            # A dump, or a provider that is being loaded, holds the core.
-            wait_for(lambda: not guest.attempt(
-                "cd /sys/module/rdmastat/holders; set -- *; "
-                "[ -e $1 ] || shift; rmmod $@ rdmastat").status, "rmmod", 300)
+            wait_for(lambda: not guest.try_unload().status, "rmmod", 300)
             guest.load()
 
 
