@@ -199,17 +199,20 @@ def test_port_read_costs_a_command_a_set(stock):
 def test_a_counted_qp_costs_no_further_command(stock):
     device = stock.mlx5()
     job = device.job(stock.netns("pod"))
+    cycles = 20
 
     def cost():
         job.create()
         device.model.commands.clear()
-        job.ask("time-cycles", 5)
-        # The poll for wraps may fall in here.
-        return {name: count for name, count in device.model.commands.items()
-                if name not in device.model.queries}
+        job.ask("time-cycles", cycles)
+        commands = device.model.commands.copy()
+        # The poll for wraps may fall in here, but not into every cycle.
+        for query in device.model.queries:
+            assert commands.pop(query, 0) < cycles
+        return commands
 
     stocks = cost()
-    assert stocks["CREATE_QP"] == stocks["DESTROY_QP"] == 5
+    assert stocks["CREATE_QP"] == stocks["DESTROY_QP"] == cycles
     stock.guest.load()
     assert cost() == stocks
     assert device.namespaces()[0]["qps"] >= 1
