@@ -24,6 +24,22 @@ static bool armed;
 module_param(armed, bool, 0600);
 module_param_string(path, path, sizeof(path), 0600);
 
+/*
+ * The allocator of kernel text, which ftrace and kprobes call for us, does not check
+ * every update of its trees. If one fails it hands the same page out twice.
+ */
+static bool within_execmem(const unsigned long *stack, unsigned int count)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	while (count--) {
+		sprint_symbol(symbol, stack[count]);
+		if (strstr(symbol, "execmem_"))
+			return true;
+	}
+	return false;
+}
+
 /* False unless the innermost module on the stack is one of rdmastat's. */
 static bool describe_caller(struct pt_regs *regs, char *text)
 {
@@ -47,7 +63,7 @@ static bool describe_caller(struct pt_regs *regs, char *text)
 			break;
 		}
 	}
-	return depth;
+	return depth && !within_execmem(stack, count);
 }
 
 static bool has_path(void)
