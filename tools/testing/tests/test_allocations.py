@@ -105,6 +105,25 @@ def fail_binding(failures, device):
     return sum(sent)
 
 
+def fail_paging(failures, rxe):
+    """From arming the provider's probes until they have idled out."""
+    guest = failures.guest
+    job = Job(guest, rxe.name, "pod", NEW_RDMA_CORE)
+    seen_armed = []
+
+    def armed():
+        return "rdma_rxe" in guest.read("/sys/kernel/debug/kprobes/list")
+
+    def register():
+        mr = job.register("odp", 1)
+        seen_armed.append(armed())
+        job.ask("deregister", mr.number)
+        wait_for(lambda: not armed(), "the probes to go")
+
+    failures.during(register)
+    assert seen_armed[-1]
+
+
 @pytest.mark.debug
 @pytest.mark.long
 def test_each_allocation_fails_in_turn(stock):
@@ -136,9 +155,7 @@ def test_each_allocation_fails_in_turn(stock):
             for device in (mlx5, rxe)}
     assert "memory ran out" in " ".join(mlx5.status()["problems"])
 
-    paging = Job(guest, rxe.name, "pod", NEW_RDMA_CORE)
-    failures.during(
-        lambda: paging.ask("deregister", paging.register("odp", 1).number))
+    fail_paging(failures, rxe)
 
     flows = roce.job()
     qpn = flows.create("init", "raw")

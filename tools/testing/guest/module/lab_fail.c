@@ -25,16 +25,16 @@ module_param(armed, bool, 0600);
 module_param_string(path, path, sizeof(path), 0600);
 
 /*
- * The allocator of kernel text, which ftrace and kprobes call for us, does not check
- * every update of its trees. If one fails it hands the same page out twice.
+ * The kernel counts on small allocations to succeed in two places below us, and tells
+ * us of no failure: execmem would hand a page out twice, and a kprobe would stay armed.
  */
-static bool within_execmem(const unsigned long *stack, unsigned int count)
+static bool kernel_cannot_cope(const unsigned long *stack, unsigned int count)
 {
 	char symbol[KSYM_SYMBOL_LEN];
 
 	while (count--) {
 		sprint_symbol(symbol, stack[count]);
-		if (strstr(symbol, "execmem_"))
+		if (strstr(symbol, "execmem_") || strstr(symbol, "disarm_kprobe"))
 			return true;
 	}
 	return false;
@@ -63,7 +63,7 @@ static bool describe_caller(struct pt_regs *regs, char *text)
 			break;
 		}
 	}
-	return depth && !within_execmem(stack, count);
+	return depth && !kernel_cannot_cope(stack, count);
 }
 
 static bool has_path(void)
