@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make [KDIR=...]           build the modules and tools
+#   make [KDIR=...]           build the modules and tools; OFA_DIR=... names an OFED
 #   make install [KDIR=...]   install them, honouring DESTDIR and INSTALL_MOD_PATH
-#   make demo, make shell     try them in a guest, with KERNEL=6.1, 6.12 or 7.x
-#   make check                run the linters and all tests; TESTS=... goes to pytest
-#   make check-debug          run the tests on a kernel with KASAN, lockdep and more
-#   make deb                  build the Debian packages into build/
-#   make check-packages       install those in a guest, and test them
+#   make demo, make shell     try them in a guest; KERNEL=... names one of the lab's
+#   make check                run the linters and the tests; TESTS=... goes to pytest
+#   make check-all            run every test on every kernel, and boot arm64
+#   make check-debug          run the tests on kernels with KASAN, lockdep and more
+#   make soak                 run the stress tests on those, for hours
+#   make deb, make rpm        build the packages into build/
+#   make check-packages       install Debian's in a guest, and test them
 #   make bench                compare with stock; BENCH=... names some of the cases
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -20,14 +22,20 @@ release := $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
 BUILD ?= build
 objdir := $(abspath $(BUILD))/$(release)
 
-kbuild = $(MAKE) -C $(KDIR) M=$(objdir)
+find_stack = ofed=$$(include/compat/stack $(release) $(KDIR) $(OFA_DIR))
+kbuild = $(MAKE) -C $(KDIR) M=$(objdir) OFA_DIR=$$ofed \
+	 $${ofed:+KBUILD_EXTRA_SYMBOLS=$$ofed/Module.symvers}
 tools = $(MAKE) -C tools/rdmastat O=$(abspath $(BUILD))/tools PREFIX=$(PREFIX)
+comma := ,
 lab := tools/testing/enter
 pytest = python3 -m pytest -c tools/testing/pytest.ini -n $(GUESTS) --dist worksteal
+# $(call test_on,KERNELS,OTHER PARTS,OPTIONS).
+test_on = $(lab) $(1),$(2) $(pytest) --kernels $(1) $(3) $(or $(TESTS),tools/testing/tests)
+fresh_seed = RDMASTAT_SEED=$${RDMASTAT_SEED:-$$(shuf -i 1-999999 -n 1)}
 version := $(shell cat include/version)
 
 .PHONY: all modules tools install modules_install tools_install clean
-.PHONY: check check-debug check-packages bench deb lint demo shell
+.PHONY: check check-all check-debug soak check-packages bench deb rpm lint demo shell
 
 all: modules tools
 
@@ -42,10 +50,9 @@ modules:
 	test "$(origin CC)" = "command line" || command -v "$${compiler:-cc}" >/dev/null || { \
 		echo "rdmastat: Linux $(release) is built with $$compiler:" \
 		     "install $${compiler#*-linux-gnu-}" >&2; exit 1; }
-	@include/compat/stock-only $(release) /lib/modules/$(release) $(dir $(KDIR:/=))
 	@mkdir -p $(objdir) && find $(objdir) -type l -delete
 	@cp -rs $(addprefix $(CURDIR)/,Kbuild core hw include) $(objdir)
-	+@$(kbuild) modules || { \
+	+@$(find_stack) || exit; $(kbuild) modules || { \
 		echo "rdmastat: cannot build for Linux $(release):" \
 		     "Documentation/install.rst lists the kernels that are supported" >&2; exit 1; }
 
@@ -56,8 +63,8 @@ install: modules_install tools_install
 
 # Debian's headers have no System.map, without which Kbuild skips depmod.
 modules_install: modules
-	+$(kbuild) INSTALL_MOD_PATH=$(abspath $(INSTALL_MOD_PATH)) INSTALL_MOD_DIR=updates \
-		DEPMOD=true modules_install
+	+@$(find_stack) || exit; $(kbuild) INSTALL_MOD_PATH=$(abspath $(INSTALL_MOD_PATH)) \
+		INSTALL_MOD_DIR=updates DEPMOD=true modules_install
 	$(if $(INSTALL_MOD_PATH),,depmod $(release))
 
 tools_install:
@@ -66,11 +73,20 @@ tools_install:
 clean:
 	rm -rf $(BUILD)
 
+check: KERNELS ?= 7.x,6.12,oldest
 check: lint
-	@$(lab) 6.1,6.12,7.x,clients $(pytest) $(or $(TESTS),tools/testing/tests)
+	@$(call test_on,$(KERNELS),clients)
 
+check-all: KERNELS ?= 7.x,6.12,6.1,oldest,rt,arm64
+check-all: lint
+	@$(call test_on,$(KERNELS),clients$(comma)arm64-root,--everything)
+
+check-debug soak: KERNELS ?= debug,debug-oldest
 check-debug:
-	@$(lab) 6.12,7.x,debug,clients $(pytest) --debug-kernel $(or $(TESTS),tools/testing/tests)
+	@$(fresh_seed) $(call test_on,$(KERNELS),clients)
+
+soak:
+	@$(fresh_seed) $(call test_on,$(KERNELS),clients,--soak)
 
 check-packages: deb
 	@tools/packaging/check-kernels $(BUILD)/rdmastat*_$(version)_*.deb
@@ -82,8 +98,11 @@ bench:
 deb:
 	@tools/packaging/build-debs $(BUILD)
 
+rpm:
+	@tools/packaging/build-rpms $(BUILD)
+
 lint:
-	@$(lab) 6.1,6.12,7.x,lint tools/testing/lint
+	@$(lab) 7.x,6.12,oldest,arm64,lint tools/testing/lint
 
 demo shell:
-	@$(lab) $(KERNEL) python3 -m lab.$@ $(KERNEL)
+	@$(lab) $(KERNEL)$(if $(filter arm64,$(KERNEL)),$(comma)arm64-root) python3 -m lab.$@ $(KERNEL)

@@ -3,6 +3,7 @@
 #include "admin.h"
 #include "attach/restrack.h"
 #include "bind.h"
+#include "pin.h"
 #include "refuse.h"
 
 #define AUTO_MODE_MASKS	(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID)
@@ -55,9 +56,9 @@ int rdmastat_admin_set_auto(struct rdmastat_port *port,
 	return err;
 }
 
-static void unlock_qp(struct rdmastat_qp *qp)
+static void unlock_qp(struct rdmastat_port *port, struct rdmastat_qp *qp)
 {
-	mutex_unlock(&qp->lock);
+	rdmastat_qp_unpin(port->dev, qp);
 	rdma_restrack_put(&qp->ibqp->res);
 }
 
@@ -78,12 +79,11 @@ static struct rdmastat_qp *lock_qp(struct rdmastat_port *port, u32 qpn,
 		return ERR_PTR(refuse(extack, -ENOENT, "No such QP"));
 
 	qp = rdmastat_qp_track(dev, ibqp);
-	if (!qp) {
-		rdma_restrack_put(&ibqp->res);
-		return ERR_PTR(-ENOMEM);
-	}
-	mutex_lock(&qp->lock);
-	return qp;
+	if (qp && rdmastat_qp_pin(dev, qp))
+		return qp;
+
+	rdma_restrack_put(&ibqp->res);
+	return ERR_PTR(qp ? refuse(extack, -ENOENT, "No such QP") : -ENOMEM);
 }
 
 static bool on_other_port(const struct rdmastat_qp *qp, const struct rdmastat_port *port)
@@ -115,7 +115,7 @@ int rdmastat_admin_bind_new(struct rdmastat_port *port, u32 qpn, u32 *id,
 		err = refuse(extack, -ENOMEM, "The device has no set left, or cannot bind the QP");
 	else
 		*id = qp->set->id;
-	unlock_qp(qp);
+	unlock_qp(port, qp);
 	return err;
 }
 
@@ -155,7 +155,7 @@ int rdmastat_admin_bind(struct rdmastat_port *port, u32 qpn, u32 id,
 	mutex_unlock(&dev->lock);
 
 	err = bind_existing(qp, set, extack);
-	unlock_qp(qp);
+	unlock_qp(port, qp);
 
 	mutex_lock(&dev->lock);
 	rdmastat_set_put(set);
@@ -183,6 +183,6 @@ int rdmastat_admin_unbind(struct rdmastat_port *port, u32 qpn, u32 id,
 		if (err)
 			NL_SET_ERR_MSG(extack, "The driver cannot unbind the QP");
 	}
-	unlock_qp(qp);
+	unlock_qp(port, qp);
 	return err;
 }

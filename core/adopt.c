@@ -58,18 +58,48 @@ int rdmastat_adopt_set_of(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 	return err;
 }
 
+/*
+ * A destroy that began before we came may free the counter of @ibqp at any time. So
+ * look for that among those that ib_core lists, and take a reference.
+ */
+static struct rdma_counter *get_counter_of(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdma_counter *counter, *wanted = READ_ONCE(ibqp->counter);
+	unsigned long id;
+	bool found;
+
+	for (id = 0; wanted && (counter = rdmastat_restrack_next_counter(dev, &id)); id++) {
+		found = counter == wanted && rdmastat_counter_try_get(counter);
+		rdma_restrack_put(&counter->res);
+		if (found)
+			return counter;
+	}
+	return NULL;
+}
+
+static int adopt_by_qp(struct rdmastat_device *dev, struct ib_qp *ibqp)
+{
+	struct rdma_counter *counter = get_counter_of(dev, ibqp);
+	struct rdmastat_qp *qp;
+	int err;
+
+	if (!counter)
+		return 0;
+
+	qp = rdmastat_qp_track(dev, ibqp);
+	err = qp ? rdmastat_adopt_set_of(dev, qp) : -ENOMEM;
+	rdmastat_counter_give_back(&dev->ports[counter->port], counter);
+	return err;
+}
+
 static int adopt_by_qps(struct rdmastat_device *dev)
 {
-	struct rdmastat_qp *qp;
 	struct ib_qp *ibqp;
 	unsigned long id;
 	int err = 0;
 
 	for (id = 0; !err && (ibqp = rdmastat_restrack_next_qp(dev, &id)); id++) {
-		if (READ_ONCE(ibqp->counter)) {
-			qp = rdmastat_qp_track(dev, ibqp);
-			err = qp ? rdmastat_adopt_set_of(dev, qp) : -ENOMEM;
-		}
+		err = adopt_by_qp(dev, ibqp);
 		rdma_restrack_put(&ibqp->res);
 		cond_resched();
 	}

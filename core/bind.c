@@ -2,6 +2,7 @@
 /* Moving one QP from one set to another. */
 #include "attach/counter.h"
 #include "bind.h"
+#include "pin.h"
 
 static struct rdmastat_device *qp_dev(const struct rdmastat_qp *qp,
 				      const struct rdmastat_set *other)
@@ -28,10 +29,15 @@ bool rdmastat_bind_in_state(struct rdmastat_qp *qp, unsigned long states)
 static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 {
 	struct rdmastat_device *dev = rdmastat_set_dev(set);
+	bool lost;
 	int err;
 
 	mutex_lock(&set->driver_lock);
-	err = rdmastat_counter_bind(set, qp->ibqp);
+	err = set->lost ? -ENOENT : rdmastat_counter_bind(set, qp->ibqp);
+	/* Older mlx5 drivers free a set whenever a bind to it fails. */
+	lost = set->born && !set->lost && set->counter->id != set->id;
+	if (lost)
+		rdmastat_set_lose(set);
 	if (!err && !set->born) {
 		mutex_lock(&dev->lock);
 		rdmastat_set_publish(set);
@@ -39,6 +45,9 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 		rdmastat_counter_publish(set->counter);
 	}
 	mutex_unlock(&set->driver_lock);
+
+	if (lost)
+		rdmastat_counter_unpublish(set->counter);
 	return err;
 }
 
@@ -61,6 +70,9 @@ static struct rdmastat_set *driver_move(struct rdmastat_qp *qp,
 
 	if (from && (qp->ibqp->counter == from->counter || !driver_bind(qp, from)))
 		return from;
+
+	/* The driver may have failed to take back its own bind. */
+	qp->ibqp->counter = NULL;
 	return NULL;
 }
 
@@ -79,6 +91,13 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 
 	dev = qp_dev(qp, to);
 	if (dev->sets_kind == RDMASTAT_SETS_HARDWARE) {
+		/* ib_core bound it, and a destroy that then failed hid it from the load. */
+		if (!from && qp->ibqp->counter)
+			return -EBUSY;
+
+		/* Ask first: the driver then knows of an error, which would fail the bind. */
+		at_once = rdmastat_bind_in_state(qp, BIT(IB_QPS_RESET) | BIT(IB_QPS_RTS));
+		rdmastat_qp_moving(dev, qp, to);
 		to = driver_move(qp, to, &err);
 		if (to == from)
 			return err;
@@ -86,7 +105,6 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 			rdmastat_counter_get(to->counter);
 		if (from)
 			rdmastat_counter_put(from->counter);
-		at_once = rdmastat_bind_in_state(qp, BIT(IB_QPS_RESET) | BIT(IB_QPS_RTS));
 	}
 
 	mutex_lock(&dev->lock);

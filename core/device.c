@@ -59,6 +59,8 @@ static struct rdmastat_device *device_alloc(struct ib_device *ibdev)
 	mutex_init(&dev->admin_lock);
 	mutex_init(&dev->lock);
 	ida_init(&dev->set_ids);
+	INIT_LIST_HEAD(&dev->user_retention.sets);
+	INIT_LIST_HEAD(&dev->kernel_retention.sets);
 	INIT_LIST_HEAD(&dev->qps);
 	INIT_LIST_HEAD(&dev->mr_list);
 	INIT_LIST_HEAD(&dev->node);
@@ -96,6 +98,8 @@ static void detach_device(struct rdmastat_device *dev)
 	rdmastat_poll_catch_up(dev);
 	rdmastat_provider_remove_device(dev);
 	cancel_work_sync(&dev->take_in);
+	/* A destroy that raced with the last move has yet to find its record. */
+	synchronize_srcu(&dev->srcu);
 	rdmastat_queue_pause(dev);
 
 	rdmastat_for_each_port(port, dev)

@@ -39,6 +39,16 @@ enum rdmastat_sets {
 };
 
 /**
+ * struct rdmastat_retention - sets that are not to be freed yet
+ * @users: QPs whose destroy may have seen one of @sets.
+ * @sets: Those that such QPs were moved from or to.
+ */
+struct rdmastat_retention {
+	unsigned int users;
+	struct list_head sets;
+};
+
+/**
  * struct rdmastat_device - an RDMA device that we serve
  * @driver: The ops of @ibdev, from before we wrapped any.
  * @ibdev: The device.
@@ -69,6 +79,8 @@ enum rdmastat_sets {
  * @keyed_sets: The sets that are chosen automatically, by key.
  * @num_sets: How many sets exist, in any state.
  * @set_ids: The ids of software sets.
+ * @user_retention: For QPs that have a uobject.
+ * @kernel_retention: For the others: the kernel's own, and XRC targets.
  * @qps: All our QP records.
  * @tracks_mrs: If not, MRs are left to ib_core.
  * @mrs: Our MR records, by address.
@@ -110,6 +122,8 @@ struct rdmastat_device {
 	DECLARE_HASHTABLE(keyed_sets, 10);
 	unsigned int num_sets;
 	struct ida set_ids;
+	struct rdmastat_retention user_retention;
+	struct rdmastat_retention kernel_retention;
 	struct list_head qps;
 	bool tracks_mrs;
 	struct rhashtable mrs;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <compat/stack.h>
 #include <linux/completion.h>
 #include <linux/module.h>
 
@@ -36,8 +37,9 @@ static int __init rdmastat_init(void)
 {
 	int err;
 
-	if (rdmastat_ib_core_is_replaced()) {
-		pr_err("rdmastat: ib_core is not the kernel's own, and a vendor's RDMA stack is not supported\n");
+	if (rdmastat_ib_core_is_foreign()) {
+		pr_err("rdmastat: built for the %s RDMA stack, which is not the one that is loaded: run \"dkms remove rdmastat/%s; dkms install rdmastat/%s\", or \"make install\"\n",
+		       COMPAT_STACK, RDMASTAT_VERSION, RDMASTAT_VERSION);
 		return -EOPNOTSUPP;
 	}
 
@@ -90,3 +92,4 @@ module_exit(rdmastat_exit);
 MODULE_DESCRIPTION("RDMA counters for ports, QP sets, MRs, flows and network namespaces");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(RDMASTAT_VERSION);
+MODULE_INFO(rdma_stack, COMPAT_STACK);

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "qp.h"
+#include "retain.h"
 
 static const struct rhashtable_params table_params = {
 	.key_len = sizeof(struct ib_qp *),
@@ -162,6 +163,7 @@ void rdmastat_qp_forget(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 	rhashtable_remove_fast(&table, &qp->hash_node, table_params);
 	list_del(&qp->dev_node);
 	qp_unlink(qp);
+	rdmastat_retention_put(qp->retention);
 	rdmastat_account_put(dev, qp->account);
 	mutex_unlock(&dev->lock);
 	kfree_rcu(qp, rcu);

@@ -10,11 +10,16 @@
  * struct rdmastat_qp - what we know of a QP
  * @ibqp: The QP. The record is freed when that is destroyed, so it is safe to
  *	use from within the QP's verbs, or with a reference on its restrack entry.
+ *	Moving it in the second case takes rdmastat_qp_pin().
  * @account: Its creator's namespace.
  * @qpn: Its number.
  * @lock: Serialises binding it.
  * @modifying: How many modify_qp calls are in the driver.
  * @in_reset: It is known to be in RESET.
+ * @dying: Its destroy has unbound it, and it is not to be moved again.
+ * @racing: It is pinned, on a kernel where that does not keep a destroy away.
+ * @moved: It has been moved in that state.
+ * @retention: Keeps the sets of such moves.
  * @set: The set that it is bound to.
  * @counted: The set that its traffic goes to. Hardware moves a QP only in RESET
  *	and RTS, so this may lag behind @set. Each holds a reference.
@@ -29,9 +34,13 @@ struct rdmastat_qp {
 	struct rdmastat_account *account;
 	u32 qpn;
 
-	struct mutex lock; /* protects modifying and in_reset too */
+	struct mutex lock; /* protects this group too */
 	unsigned int modifying;
 	bool in_reset;
+	bool dying;
+	bool racing;
+	bool moved;
+	struct rdmastat_retention *retention;
 
 	struct rdmastat_set *set;
 	struct rdmastat_set __rcu *counted;

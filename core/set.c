@@ -65,7 +65,14 @@ struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_device *dev,
 {
 	struct rdmastat_set *set = rdmastat_set_from(dev, counter->id);
 
-	return set && set->counter == counter ? set : NULL;
+	if (set && set->counter == counter)
+		return set;
+
+	/* The driver has taken the id of a set that is lost, or about to be. */
+	list_for_each_entry(set, &dev->ports[counter->port].sets, port_node)
+		if (set->born && set->counter == counter)
+			return set;
+	return NULL;
 }
 
 unsigned int rdmastat_sets_max(const struct rdmastat_device *dev)
@@ -98,12 +105,16 @@ static struct rdmastat_set *set_alloc(const struct rdmastat_set_key *key,
 	if (!set->kernel && res->task)
 		set->owner = get_task_pid(res->task, PIDTYPE_PID);
 	mutex_init(&set->driver_lock);
+	INIT_LIST_HEAD(&set->retained_node);
 	rdmastat_source_init(&set->source, rdmastat_set_work, &key->port->set_effort);
 	return set;
 }
 
-static void set_free(struct rdmastat_set *set)
+/* Frees the counter too, so one that is ib_core's must have been taken out. */
+void rdmastat_set_free(struct rdmastat_set *set)
 {
+	if (set->counter)
+		rdmastat_counter_free(set->counter);
 	rdmastat_tally_destroy(&set->tally);
 	put_pid(set->owner);
 	mutex_destroy(&set->driver_lock);
@@ -180,7 +191,7 @@ static void backing_destroy(struct rdmastat_set *set)
 	struct rdmastat_device *dev = rdmastat_set_dev(set);
 
 	if (set->counter) {
-		rdmastat_counter_free(set->counter);
+		rdmastat_counter_destroy(set->counter);
 	} else {
 		dev->provider->sets->destroy(dev->attachment.priv, set->state);
 		ida_free(&dev->set_ids, set->id);
@@ -217,7 +228,7 @@ struct rdmastat_set *rdmastat_set_obtain(const struct rdmastat_set_key *key,
 
 	err = backing_create(new, qp);
 	if (err) {
-		set_free(new);
+		rdmastat_set_free(new);
 		return ERR_PTR(err);
 	}
 
@@ -226,7 +237,7 @@ struct rdmastat_set *rdmastat_set_obtain(const struct rdmastat_set_key *key,
 	mutex_unlock(&dev->lock);
 	if (set != new) {
 		backing_destroy(new);
-		set_free(new);
+		rdmastat_set_free(new);
 	}
 	return set;
 }
@@ -278,12 +289,21 @@ struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_port *port,
 	set->unread = true;
 	set->steered = key.mode.opcnt;
 	if (set_link(set)) {
-		set_free(set);
+		set->counter = NULL;
+		rdmastat_set_free(set);
 		return NULL;
 	}
 	rdmastat_counter_get(counter);
 	rdmastat_set_publish(set);
 	return set;
+}
+
+static void stop_keeping(struct rdmastat_set *set)
+{
+	if (set->kept) {
+		set->kept = false;
+		rdmastat_set_put(set);
+	}
 }
 
 /* ib_core has mixed namespaces in @set, on which the caller has a reference. */
@@ -301,10 +321,25 @@ int rdmastat_set_give_to_host(struct rdmastat_set *set)
 	hash_del(&set->key_node);
 	rdmastat_account_put(dev, set->key.account);
 	set->key.account = rdmastat_account_get(dev->host);
-	if (set->kept)
-		rdmastat_set_put(set);
-	set->kept = false;
+	stop_keeping(set);
 	return 0;
+}
+
+/*
+ * The driver has freed the firmware's set, whose id may now go to another. Called
+ * with a reference and @set->driver_lock, and without dev->lock.
+ */
+void rdmastat_set_lose(struct rdmastat_set *set)
+{
+	struct rdmastat_device *dev = rdmastat_set_dev(set);
+
+	rdmastat_device_fault(dev, RDMASTAT_FAULT_COUNTS_LOST);
+	mutex_lock(&dev->lock);
+	WRITE_ONCE(set->lost, true);
+	rb_erase(&set->id_node, &dev->sets);
+	hash_del(&set->key_node);
+	stop_keeping(set);
+	mutex_unlock(&dev->lock);
 }
 
 void rdmastat_set_put(struct rdmastat_set *set)
@@ -328,14 +363,9 @@ void rdmastat_sets_abandon(struct rdmastat_device *dev,
 	struct rdmastat_set *set;
 	u32 i;
 
-	for (i = 0; i < dev->num_ports; i++) {
-		list_for_each_entry(set, &account->shares[i].sets, share_node) {
-			if (set->kept) {
-				set->kept = false;
-				rdmastat_set_put(set);
-			}
-		}
-	}
+	for (i = 0; i < dev->num_ports; i++)
+		list_for_each_entry(set, &account->shares[i].sets, share_node)
+			stop_keeping(set);
 }
 
 static void move_to_history(struct rdmastat_set *set)
@@ -374,7 +404,7 @@ void rdmastat_set_release(struct rdmastat_set *set)
 		rdmastat_counter_unpublish(set->counter);
 		mutex_lock(&dev->lock);
 	}
-	if (set->born)
+	if (set->born && !set->lost)
 		rb_erase(&set->id_node, &dev->sets);
 	mutex_unlock(&dev->lock);
 
@@ -383,7 +413,9 @@ void rdmastat_set_release(struct rdmastat_set *set)
 	mutex_lock(&dev->lock);
 	dev->num_sets--;
 	rdmastat_account_put(dev, set->key.account);
-	set_free(set);
+	set->released = true;
+	if (list_empty(&set->retained_node))
+		rdmastat_set_free(set);
 }
 
 /* Leave the hardware sets to ib_core. Nobody else can reach @dev any more. */
@@ -394,11 +426,13 @@ void rdmastat_sets_destroy(struct rdmastat_device *dev)
 
 	rdmastat_for_each_port(port, dev) {
 		list_for_each_entry_safe(set, next, &port->sets, port_node) {
-			if (set->born)
+			if (set->born) {
 				rdmastat_counter_give_back(port, set->counter);
-			else
+				set->counter = NULL;
+			} else {
 				backing_destroy(set);
-			set_free(set);
+			}
+			rdmastat_set_free(set);
 		}
 	}
 }

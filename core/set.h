@@ -42,10 +42,13 @@ struct rdmastat_set_key {
  * @unread: It was taken over from ib_core, and has not been read since.
  * @kept: Its namespace holds a reference.
  * @steered: The driver counts optional counters for it, QP by QP.
- * @id_node: In dev->sets, from birth until ib_core has forgotten @counter.
+ * @lost: The driver has freed it in firmware. It keeps the values that it had.
+ * @released: It is over, and only its memory is retained.
+ * @id_node: In dev->sets, from birth until it is lost or ib_core has forgotten it.
  * @key_node: In dev->keyed_sets while it has users, unless it is manual.
  * @port_node: In port->sets, until its totals move to the histories.
  * @share_node: In its namespace's share, for as long.
+ * @retained_node: In a retention, or empty.
  */
 struct rdmastat_set {
 	struct rdmastat_set_key key;
@@ -67,11 +70,14 @@ struct rdmastat_set {
 	bool unread;
 	bool kept;
 	bool steered;
+	bool lost;
+	bool released;
 
 	struct rb_node id_node;
 	struct hlist_node key_node;
 	struct list_head port_node;
 	struct list_head share_node;
+	struct list_head retained_node;
 };
 
 static inline struct rdmastat_device *rdmastat_set_dev(const struct rdmastat_set *set)
@@ -105,8 +111,10 @@ struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_port *port,
 					struct rdma_counter *counter);
 int rdmastat_set_give_to_host(struct rdmastat_set *set);
 void rdmastat_set_publish(struct rdmastat_set *set);
+void rdmastat_set_lose(struct rdmastat_set *set);
 void rdmastat_set_put(struct rdmastat_set *set);
 void rdmastat_set_release(struct rdmastat_set *set);
+void rdmastat_set_free(struct rdmastat_set *set);
 struct rdmastat_set *rdmastat_set_from(struct rdmastat_device *dev, u32 id);
 struct rdmastat_set *rdmastat_set_find_listed(struct rdmastat_device *dev, u32 id);
 struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_device *dev,

@@ -31,6 +31,14 @@ bool rdmastat_set_read_by_driver(const struct rdmastat_set *set)
 	       (!rdmastat_set_dev(set)->sets_by_provider || READ_ONCE(set->steered));
 }
 
+static int query(struct rdmastat_set *set)
+{
+	if (READ_ONCE(set->lost))
+		return 0;
+	return rdmastat_set_read_by_driver(set) ? rdmastat_generic_query_set(set) :
+						  query_provider(set);
+}
+
 /* Its last query has ended. */
 static void retire(struct rdmastat_set *set, int err)
 {
@@ -69,8 +77,7 @@ void rdmastat_set_work(struct work_struct *work)
 		cond_synchronize_rcu(set->unused_since);
 
 	began = rdmastat_source_begin(dev, &set->source);
-	err = rdmastat_set_read_by_driver(set) ? rdmastat_generic_query_set(set) :
-						 query_provider(set);
+	err = query(set);
 
 	mutex_lock(&dev->lock);
 	/* Releasing it talks to firmware too. */

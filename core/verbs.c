@@ -4,9 +4,9 @@
  * than we are. Nothing here can fail a verb.
  */
 #include "adopt.h"
-#include "attach/counter.h"
 #include "attach/restrack.h"
 #include "bind.h"
+#include "pin.h"
 #include "verbs.h"
 
 static bool is_user_qp(struct ib_qp *ibqp)
@@ -145,50 +145,15 @@ void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
 	up_read(&dev->binding_rwsem);
 }
 
-/*
- * ib_core is about to destroy a bound QP, and drops the QP's reference on the
- * counter next. Returns false if the set is not ours.
- */
-bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp)
-{
-	struct rdmastat_qp *qp = rdmastat_qp_find(ibqp);
-	struct rdmastat_set *set;
-	bool needs_unbind;
-
-	/* That reference keeps the set from being released. */
-	mutex_lock(&dev->lock);
-	set = rdmastat_set_of_counter(dev, ibqp->counter);
-	needs_unbind = !qp || !qp->set || rdmastat_counter_needs_unbind(qp->set);
-	if (qp)
-		rdmastat_qp_link(qp, NULL);
-	mutex_unlock(&dev->lock);
-	if (!set)
-		return false;
-
-	if (needs_unbind)
-		rdmastat_counter_unbind_dying(set, ibqp);
-	ibqp->counter = NULL;
-	return true;
-}
-
-void rdmastat_qp_destroyed(struct rdmastat_device *dev, struct ib_qp *ibqp)
-{
-	struct rdmastat_qp *qp = rdmastat_qp_find(ibqp);
-
-	if (qp)
-		rdmastat_qp_forget(dev, qp);
-}
-
 static void take_in_running(struct rdmastat_device *dev, struct ib_qp *ibqp)
 {
 	struct rdmastat_qp *qp;
 
 	down_read(&dev->binding_rwsem);
 	qp = may_bind(dev) && is_user_qp(ibqp) ? track(dev, ibqp) : NULL;
-	if (qp) {
-		mutex_lock(&qp->lock);
+	if (qp && rdmastat_qp_pin(dev, qp)) {
 		take_in(dev, qp, ibqp->port, false);
-		mutex_unlock(&qp->lock);
+		rdmastat_qp_unpin(dev, qp);
 	}
 	up_read(&dev->binding_rwsem);
 }

@@ -10,8 +10,6 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_device *dev,
 					  const struct ib_qp_attr *attr, int mask);
 void rdmastat_qp_modified(struct rdmastat_device *dev, struct rdmastat_qp *qp,
 			  const struct ib_qp_attr *attr, int mask, int err);
-bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp);
-void rdmastat_qp_destroyed(struct rdmastat_device *dev, struct ib_qp *ibqp);
 
 void rdmastat_take_in_work(struct work_struct *work);
 

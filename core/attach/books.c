@@ -24,10 +24,10 @@ bool rdmastat_books_allow_binding(struct rdmastat_device *dev)
 		rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_TABLE);
 		return false;
 	}
-	if (COMPAT_RESTRACK_PINS_QP && rdmastat_restrack_usable(dev->ibdev))
+	if (rdmastat_restrack_usable(dev->ibdev))
 		return true;
 
-	pr_warn_once("rdmastat: this kernel's QPs cannot be held safely, so binding stays with ib_core\n");
+	pr_warn_once("rdmastat: ib_core's list of QPs is not laid out as expected, so binding stays with ib_core\n");
 	rdmastat_device_fault(dev, RDMASTAT_FAULT_NO_BINDING);
 	return false;
 }

@@ -74,6 +74,7 @@ int rdmastat_counter_partitions(struct rdmastat_port *port)
 		return -ENOMEM;
 
 	same = counter->stats->descs == port->books.stats->descs;
+	rdmastat_counter_destroy(counter);
 	rdmastat_counter_free(counter);
 	if (!same)
 		dev_info(&port->dev->ibdev->dev, "rdmastat: the driver's sets are not parts of the port, so binding stays with ib_core\n");
@@ -103,17 +104,22 @@ void rdmastat_counter_unpublish(struct rdma_counter *counter)
 	rdma_restrack_del(&counter->res);
 }
 
-void rdmastat_counter_free(struct rdma_counter *counter)
+/* Leaves only its lock and its reference count. */
+void rdmastat_counter_destroy(struct rdma_counter *counter)
 {
 	rdmastat_counter_unpublish(counter);
 	counter->device->ops.counter_dealloc(counter);
 	count_in_port(counter, -1);
 	rdma_free_hw_stats_struct(counter->stats);
+}
+
+void rdmastat_counter_free(struct rdma_counter *counter)
+{
 	mutex_destroy(&counter->lock);
 	kfree(counter);
 }
 
-/* Drop our reference on a counter that no set of ours sums any more. */
+/* Drop a reference that may be the last, which it is only if no set of ours has one. */
 void rdmastat_counter_give_back(struct rdmastat_port *port,
 				struct rdma_counter *counter)
 {
@@ -138,6 +144,7 @@ void rdmastat_counter_give_back(struct rdmastat_port *port,
 	rdmastat_counter_unpublish(counter);
 	rdmastat_books_unlock(port);
 
+	rdmastat_counter_destroy(counter);
 	rdmastat_counter_free(counter);
 }
 
@@ -149,6 +156,16 @@ void rdmastat_counter_get(struct rdma_counter *counter)
 bool rdmastat_counter_try_get(struct rdma_counter *counter)
 {
 	return kref_get_unless_zero(&counter->kref);
+}
+
+/*
+ * Add a reference for ib_core to put, under dev->lock. If the set has been released,
+ * that must not be the last, or ib_core would release it again.
+ */
+void rdmastat_counter_revive(struct rdma_counter *counter)
+{
+	if (!kref_get_unless_zero(&counter->kref))
+		refcount_set(&counter->kref.refcount, 2);
 }
 
 /* Any reference but that of the set, and so never the last. */
@@ -191,24 +208,6 @@ int rdmastat_counter_unbind(struct rdmastat_set *set, struct ib_qp *qp)
 	err = compat_unbind_qp(&port->dev->driver, qp, port->num);
 	mutex_unlock(&set->driver_lock);
 	return err;
-}
-
-/*
- * ib_core is destroying @qp, and holds counter->lock against its own queries of
- * the set. While the device is live our hook answers those, so let them pass:
- * sysfs readers would otherwise wait for firmware with us.
- */
-void rdmastat_counter_unbind_dying(struct rdmastat_set *set, struct ib_qp *qp)
-{
-	bool live = rdmastat_device_live(rdmastat_set_dev(set));
-
-	lockdep_assert_held(&set->counter->lock);
-
-	if (live)
-		mutex_unlock(&set->counter->lock);
-	rdmastat_counter_unbind(set, qp);
-	if (live)
-		mutex_lock(&set->counter->lock);
 }
 
 /* Whether the driver must be told before a QP moves on from @set, or dies. */

@@ -3,6 +3,7 @@
 #include <compat/counter.h>
 #include <compat/hook_qps.h>
 
+#include "../destroy.h"
 #include "../verbs.h"
 #include "call.h"
 
@@ -45,11 +46,10 @@ static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
 {
 	struct hook_call call;
 	struct rdmastat_device *dev = hook_enter(&call, qp->device);
-	int err = call.driver->destroy_qp(qp, udata);
 
-	if (dev && !err)
-		rdmastat_qp_destroyed(dev, qp);
-	return hook_leave(&call, err);
+	if (dev)
+		return hook_leave(&call, rdmastat_qp_destroy(dev, qp, udata));
+	return hook_leave(&call, call.driver->destroy_qp(qp, udata));
 }
 
 /* In this order, no QP gets a record whose end we would not see. */

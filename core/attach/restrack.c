@@ -2,6 +2,8 @@
 /* Finding QPs, MRs and counters in ib_core's resource tracker. */
 #include <compat/counter.h>
 #include <compat/ib_core.h>
+#include <linux/delay.h>
+#include <linux/sched/task.h>
 
 #include "restrack.h"
 
@@ -61,12 +63,27 @@ static struct ib_mr *to_mr(struct rdma_restrack_entry *res)
 	return res ? container_of(res, struct ib_mr, res) : NULL;
 }
 
+/* uverbs locks a QP's uobject for writing only while it makes or destroys it. */
+static bool uobject_locked(const struct ib_qp *qp)
+{
+	const struct compat_uqp_object *uqp = (const void *)qp->uobject;
+
+	return uqp && atomic_read(&uqp->uobject.usecnt) < 0;
+}
+
+/* Its destroy may be older than our hooks, and then would not wait for us. */
+static bool out_of_reach(const struct ib_qp *qp)
+{
+	return !COMPAT_RESTRACK_PINS_QP && uobject_locked(qp);
+}
+
 /* For a request of the current task, which may not know of raw packet QPs. */
 struct ib_qp *rdmastat_restrack_get_qp(struct rdmastat_device *dev, u32 qpn)
 {
 	struct ib_qp *qp = to_qp(get(dev, RDMA_RESTRACK_QP, qpn));
 
-	if (qp && qp->qp_type == IB_QPT_RAW_PACKET && !compat_has_raw_cap(dev->ibdev)) {
+	if (qp && (out_of_reach(qp) ||
+		   (qp->qp_type == IB_QPT_RAW_PACKET && !compat_has_raw_cap(dev->ibdev)))) {
 		rdma_restrack_put(&qp->res);
 		return NULL;
 	}
@@ -76,7 +93,62 @@ struct ib_qp *rdmastat_restrack_get_qp(struct rdmastat_device *dev, u32 qpn)
 struct ib_qp *rdmastat_restrack_next_qp(struct rdmastat_device *dev,
 					unsigned long *id)
 {
-	return to_qp(get_next(dev, RDMA_RESTRACK_QP, id));
+	struct ib_qp *qp;
+
+	while ((qp = to_qp(get_next(dev, RDMA_RESTRACK_QP, id))) && out_of_reach(qp)) {
+		rdma_restrack_put(&qp->res);
+		++*id;
+	}
+	return qp;
+}
+
+/*
+ * After a move of @qp, which the caller still holds: if a destroy has begun, wait
+ * until that has either given up or reached rdmastat_restrack_hide_qp().
+ */
+void rdmastat_restrack_await_destroy(const struct ib_qp *qp)
+{
+	/*
+	 * Pairs with the cmpxchg that locks the uobject. Either we see the lock, or
+	 * the destroy sees the new qp->counter.
+	 */
+	smp_mb();
+	while (uobject_locked(qp) && READ_ONCE(qp->res.valid))
+		usleep_range(USEC_PER_MSEC, 2 * USEC_PER_MSEC);
+}
+
+/*
+ * Where ib_core has not, unlist @qp and wait for those who hold it. Its own
+ * rdma_restrack_del() then finds nothing to do.
+ */
+void rdmastat_restrack_hide_qp(struct ib_qp *qp, struct rdmastat_hidden_qp *hidden)
+{
+	hidden->was_listed = !COMPAT_RESTRACK_PINS_QP && qp->res.valid &&
+			     rdma_restrack_is_tracked(&qp->res);
+	hidden->task = NULL;
+	if (!hidden->was_listed)
+		return;
+
+	if (qp->res.task)
+		hidden->task = get_task_struct(qp->res.task);
+	rdma_restrack_del(&qp->res);
+}
+
+/* The driver would not destroy @qp. */
+void rdmastat_restrack_restore_qp(struct ib_qp *qp, struct rdmastat_hidden_qp *hidden)
+{
+	if (!hidden->was_listed)
+		return;
+
+	rdma_restrack_new(&qp->res, RDMA_RESTRACK_QP);
+	qp->res.task = hidden->task;
+	rdma_restrack_add(&qp->res);
+}
+
+void rdmastat_restrack_forget_qp(struct rdmastat_hidden_qp *hidden)
+{
+	if (hidden->task)
+		put_task_struct(hidden->task);
 }
 
 struct ib_mr *rdmastat_restrack_get_mr(struct rdmastat_device *dev, u32 id)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Standing in for ib_core's table of nldev commands. */
+#include <compat/stack.h>
+#include <compat/symbols.h>
 #include <linux/module.h>
 #include <net/netlink.h>
 
@@ -23,29 +25,22 @@ static struct module *find_ib_core(void)
 	return ib_core;
 }
 
-/* One that came after we were built may have other structs than our headers say. */
-bool rdmastat_ib_core_is_replaced(void)
+/* OFED came or went after we were built, so our headers describe other structs. */
+bool rdmastat_ib_core_is_foreign(void)
 {
 	const struct module *ib_core = find_ib_core();
 
-	return ib_core && test_bit(TAINT_OOT_MODULE, &ib_core->taints);
+	return (ib_core && test_bit(TAINT_OOT_MODULE, &ib_core->taints)) != COMPAT_STACK_IS_OFED;
 }
 
 /* The size shows that ib_core was built from the same headers as we were. */
 static const void *find_symbol_sized(const struct module *mod, const char *name,
 				     size_t size)
 {
-	const struct mod_kallsyms *kallsyms = &mod->core_kallsyms;
-	unsigned int i, found = 0, matches = 0;
+	const struct elf64_sym *symbol = compat_module_symbol(mod, name);
 
-	for (i = 0; i < kallsyms->num_symtab; i++) {
-		if (!strcmp(kallsyms->strtab + kallsyms->symtab[i].st_name, name)) {
-			found = i;
-			matches++;
-		}
-	}
-	if (matches == 1 && kallsyms->symtab[found].st_size == size)
-		return (const void *)kallsyms->symtab[found].st_value;
+	if (symbol && symbol->st_size == size)
+		return (const void *)symbol->st_value;
 
 	pr_warn("rdmastat: ib_core has no single %s of %zu bytes (is CONFIG_KALLSYMS_ALL set?)\n",
 		name, size);

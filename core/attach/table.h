@@ -14,7 +14,7 @@ struct rdmastat_table_ops {
 	rdmastat_dump_fn dump;
 };
 
-bool rdmastat_ib_core_is_replaced(void);
+bool rdmastat_ib_core_is_foreign(void);
 void rdmastat_table_install(const struct rdmastat_table_ops *ops);
 void rdmastat_table_restore(void);
 bool rdmastat_table_installed(void);

@@ -8,8 +8,8 @@ static int mana_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment 
 	struct gdma_context *gc = dev_get_drvdata(ibdev->dev.parent);
 	int features;
 
-	att->reason = "the layout of this kernel's mana_ib has not been checked";
-	if (!COMPAT_MANA_LAYOUT_CHECKED)
+	att->reason = "this mana_ib makes no RDMA adapter: use Linux 6.11, EL 9.6 or later";
+	if (!COMPAT_MANA_HAS_ADAPTER)
 		return -EOPNOTSUPP;
 
 	att->reason = "it is an Ethernet device, which has no RDMA counters";

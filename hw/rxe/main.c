@@ -9,6 +9,7 @@
 
 static int rxe_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment *att)
 {
+	WRITE_ONCE(rxe_stat_driver, ibdev->ops.owner);
 	att->max_sets = MAX_SETS;
 	return 0;
 }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arming probes when they are needed, and disarming them when they are not. */
+#include <compat/symbols.h>
+
 #include "rxe.h"
 
 /* Both take far longer than a verb, so probes outlast a short gap between users. */
 #define IDLE_DELAY	HZ
+
+const struct module *rxe_stat_driver;
 
 int rxe_stat_probes_get(struct rxe_stat_probes *probes)
 {
@@ -48,10 +52,23 @@ void rxe_stat_probes_flush(struct rxe_stat_probes *probes)
 	flush_delayed_work(&probes->idle);
 }
 
+/* ftrace finds a name by looking up each function of the kernel, and a verb waits. */
+static int add_to_filter(struct ftrace_ops *tracer, const char *function)
+{
+	const struct module *driver = READ_ONCE(rxe_stat_driver);
+	const struct elf64_sym *symbol = driver ? compat_module_symbol(driver, function) : NULL;
+	char name[64];
+
+	if (symbol && !ftrace_set_filter_ip(tracer, symbol->st_value, 0, 0))
+		return 0;
+
+	strscpy(name, function, sizeof(name));
+	return ftrace_set_filter(tracer, name, strlen(name), 0);
+}
+
 /* Call @func at the start of the functions in @names, which ends with NULL. */
 int rxe_stat_trace(struct ftrace_ops *tracer, ftrace_func_t func, const char * const *names)
 {
-	char name[64];
 	int err = 0;
 
 	/* PERMANENT keeps the ftrace_enabled sysctl from stopping the counts. */
@@ -59,10 +76,8 @@ int rxe_stat_trace(struct ftrace_ops *tracer, ftrace_func_t func, const char * c
 		.func = func,
 		.flags = FTRACE_OPS_FL_PERMANENT | COMPAT_FTRACE_ARGUMENTS,
 	};
-	for (; !err && *names; names++) {
-		strscpy(name, *names, sizeof(name));
-		err = ftrace_set_filter(tracer, name, strlen(name), 0);
-	}
+	for (; !err && *names; names++)
+		err = add_to_filter(tracer, *names);
 
 	err = err ?: register_ftrace_function(tracer);
 	if (err)

@@ -51,6 +51,9 @@ struct rxe_stat_probes {
 	.idle = __DELAYED_WORK_INITIALIZER((name).idle, rxe_stat_probes_idle, 0), \
 }
 
+/* NULL if it is built in. It stays for as long as a device is attached. */
+extern const struct module *rxe_stat_driver;
+
 int rxe_stat_probes_get(struct rxe_stat_probes *probes);
 void rxe_stat_probes_put(struct rxe_stat_probes *probes);
 void rxe_stat_probes_flush(struct rxe_stat_probes *probes);

@@ -60,7 +60,7 @@ static inline void compat_set_opcnt(struct rdma_counter_mode *mode, bool on)
 #endif
 }
 
-/* Older kernels destroy a QP first, and wait for restrack references after. */
+/* Most kernels destroy a QP first, and wait for restrack references after. */
 #ifdef HAVE_RESTRACK_BEGIN_DEL
 #define COMPAT_RESTRACK_PINS_QP		true
 #else

@@ -26,6 +26,10 @@ struct compat_ib_port {
 	struct compat_hw_stats_port_data *hw_stats_data;
 };
 
+struct compat_uqp_object {
+	struct ib_uobject uobject;
+};
+
 /* This one is whole, as ib_device.res is an array of them. */
 struct compat_restrack_root {
 	struct xarray xa;

@@ -3,8 +3,8 @@
 #ifndef _RDMASTAT_COMPAT_MANA_H
 #define _RDMASTAT_COMPAT_MANA_H
 
+#include <compat/config.h>
 #include <linux/module.h>
-#include <linux/version.h>
 #include <net/mana/gdma.h>
 #include <rdma/ib_verbs.h>
 
@@ -15,15 +15,16 @@ struct compat_mana_ib_dev {
 	u64 adapter_handle;
 };
 
-#define COMPAT_SERIES_IS(major, minor) \
-	(LINUX_VERSION_MAJOR == (major) && LINUX_VERSION_PATCHLEVEL == (minor))
-
 /*
- * No probe can see a private struct. Add a series here after comparing
- * drivers/infiniband/hw/mana/mana_ib.h with the above.
+ * No probe can see a private struct. But mana_ib got its adapter, and with it that
+ * handle, before it got RC QPs, and those show in the public header. The provider
+ * checks gdma_dev at run time, and firmware checks the handle.
  */
-#define COMPAT_MANA_LAYOUT_CHECKED \
-	(COMPAT_SERIES_IS(6, 12) || COMPAT_SERIES_IS(7, 3))
+#ifdef HAVE_MANA_RNIC
+#define COMPAT_MANA_HAS_ADAPTER		true
+#else
+#define COMPAT_MANA_HAS_ADAPTER		false
+#endif
 
 /* MODULE_IMPORT_NS() takes a token before 6.13, and a string since. */
 #define COMPAT_IMPORT_NET_MANA()	MODULE_INFO(import_ns, "NET_MANA")

@@ -16,8 +16,9 @@ CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes
 override CPPFLAGS += -D_GNU_SOURCE -I../../include -I$(O) -DRDMASTAT_VERSION='"$(version)"'
 
-# $(call need,TEST,DEBIAN PACKAGE)
-need = $(1) >/dev/null 2>&1 || { echo "rdmastat: the tools need $(2): install it" >&2; exit 1; }
+# $(call need,TEST,DEBIAN PACKAGE[,EL PACKAGE])
+need = $(1) >/dev/null 2>&1 || { \
+	echo "rdmastat: the tools need $(2)$(if $(3), (on EL: $(3))): install it" >&2; exit 1; }
 
 .PHONY: all install prerequisites
 .DELETE_ON_ERROR:
@@ -27,9 +28,9 @@ all: $(O)/rdmastat $(pages)
 prerequisites:
 	@$(call need,command -v $(firstword $(CC)),gcc)
 	@$(call need,command -v $(PKG_CONFIG),pkgconf)
-	@$(call need,$(PKG_CONFIG) --exists libmnl,libmnl-dev)
-	@$(call need,$(PKG_CONFIG) --exists json-c,libjson-c-dev)
-	@$(call need,$(PKG_CONFIG) --exists ncursesw,libncurses-dev)
+	@$(call need,$(PKG_CONFIG) --exists libmnl,libmnl-dev,libmnl-devel)
+	@$(call need,$(PKG_CONFIG) --exists json-c,libjson-c-dev,json-c-devel)
+	@$(call need,$(PKG_CONFIG) --exists ncursesw,libncurses-dev,ncurses-devel)
 	@$(call need,command -v $(RST2MAN),python3-docutils)
 	@mkdir -p $(O)
 
@@ -48,8 +49,8 @@ $(pages): $(O)/%: $(docs)/man/%.rst | prerequisites
 	$(RST2MAN) --strict $< $@
 
 to := $(DESTDIR)$(PREFIX)
-# $(call install_located,FILE,DIRECTORY): for those that name the command by its path.
-install_located = install -d $(2) && sed 's|@BINDIR@|$(PREFIX)/bin|' $(system)/$(1) >$(2)/$(1) && \
+# $(call install_located,FILE,DIRECTORY): for those that name a program by its path.
+install_located = install -d $(2) && sed 's|@PREFIX@|$(PREFIX)|g' $(system)/$(1) >$(2)/$(1) && \
 		  chmod 644 $(2)/$(1)
 
 install: all
@@ -62,5 +63,7 @@ install: all
 	install -D -m 644 -t $(to)/lib/systemd/system $(system)/rdmastat-metrics.timer
 	$(call install_located,rdmastat-metrics.service,$(to)/lib/systemd/system)
 	$(call install_located,90-rdmastat.rules,$(to)/lib/udev/rules.d)
+	install -D -m 755 -t $(to)/libexec/rdmastat $(system)/modules
+	$(call install_located,50-rdmastat.conf,$(to)/lib/modprobe.d)
 	test -e $(DESTDIR)/etc/rdmastat.conf || \
 		install -D -m 644 -t $(DESTDIR)/etc $(system)/rdmastat.conf

@@ -6,16 +6,18 @@
 
 static const struct {
 	uint32_t bit;
-	const char *problem;
+	const char *problem, *remedy;
 } faults[] = {
 	{ RDMASTAT_FAULT_NO_TABLE,
-	  "ib_core's netlink table was not found, so containers have no views" },
+	  "ib_core's netlink table was not found, so containers have no views",
+	  ": use a kernel with CONFIG_INFINIBAND=m and CONFIG_KALLSYMS_ALL" },
 	{ RDMASTAT_FAULT_NO_BINDING,
-	  "this kernel's QPs cannot be bound safely, so containers have no views" },
+	  "ib_core's list of QPs has an unknown layout, so containers have no views",
+	  ": use a kernel that install.rst lists, or a newer rdmastat" },
 	{ RDMASTAT_FAULT_NO_MEMORY,
-	  "memory ran out, so something is not listed or not counted until the next load" },
+	  "memory ran out, so something is not listed or not counted until the next load", "" },
 	{ RDMASTAT_FAULT_COUNTS_LOST,
-	  "a set could not be read before it was released, so totals lack its last counts" },
+	  "a set could not be read before it was released, so totals lack its last counts", "" },
 };
 
 bool health_is_stale(struct json_object *family)
@@ -100,9 +102,11 @@ static void take_device(struct json_object *device, struct json_object *status)
 			 strerror(error));
 		add_problem(device, text);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		snprintf(text, sizeof(text), "%s%s", faults[i].problem, faults[i].remedy);
 		if (get_number(status, "faults") & faults[i].bit)
-			add_problem(device, faults[i].problem);
+			add_problem(device, text);
+	}
 	if (get_number(status, "incomplete_netns"))
 		add_problem(device, "a namespace's QPs found no set, see \"rdmastat netns\"");
 }

@@ -32,7 +32,8 @@ static void print(struct json_object *device)
 	if (get(device, "declined"))
 		printf("    its provider declined it: %s\n", get_text(device, "declined"));
 	else if (!strcmp(get_text(device, "provider"), "generic"))
-		puts("    no provider for its driver is loaded");
+		printf("    no provider for its driver is loaded, so totals may wrap: %s\n",
+		       "try \"modprobe rdmastat_mlx5\", rdmastat_mana or rdmastat_rxe");
 	if (json_length(get(device, "families")))
 		printf(ROW, "port", "family", "state", "age", "commands", "errors");
 	for_each(family, get(device, "families"))

@@ -36,7 +36,7 @@ definitions:
         doc: The nldev table was not found.
       -
         name: no-binding
-        doc: QPs cannot be bound safely on this kernel.
+        doc: QPs cannot be bound, as ib_core's list of them has an unknown layout.
       -
         name: no-memory
         doc: For lack of memory, something is not listed or not counted.

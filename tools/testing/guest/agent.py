@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs in a guest, and calls the functions below for the host.
 
-Requests and replies are lines of JSON on a virtio port. Each request gets a
-thread, so that one that blocks holds up no other.
+Requests and replies are lines of JSON on a virtio port. Each request has a
+thread to itself, so that one that blocks holds up no other.
 """
 
 import contextlib
 import json
 import os
+import queue
 import socket
 import struct
 import subprocess
@@ -233,9 +234,20 @@ def serve() -> None:
         with lock:
             print(json.dumps(reply), file=writer, flush=True)
 
+    # Starting a thread takes an emulated CPU longer than most requests do.
+    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
+    idle = threading.Semaphore(0)
+
+    def work() -> None:
+        while True:
+            answer(*json.loads(requests.get()))
+            idle.release()
+
     answer(0, "running", [])
     for line in open(port):
-        threading.Thread(target=answer, args=json.loads(line)).start()
+        requests.put(line)
+        if not idle.acquire(blocking=False):
+            threading.Thread(target=work, daemon=True).start()
 
 
 if __name__ == "__main__":

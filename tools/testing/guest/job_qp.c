@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The job's QPs, and traffic between them. */
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -105,6 +106,22 @@ static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
 	return err;
 }
 
+static struct ibv_qp *create_xrc_target(void)
+{
+	struct ibv_xrcd_init_attr domain = {
+		.comp_mask = IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS,
+		.fd = -1,
+		.oflags = O_CREAT,
+	};
+	struct ibv_qp_init_attr_ex attr = {
+		.qp_type = IBV_QPT_XRC_RECV,
+		.comp_mask = IBV_QP_INIT_ATTR_XRCD,
+		.xrcd = ibv_open_xrcd(context, &domain),
+	};
+
+	return attr.xrcd ? ibv_create_qp_ex(context, &attr) : NULL;
+}
+
 static struct ibv_qp *create(const char *type)
 {
 	struct ibv_qp_init_attr attr = {
@@ -115,10 +132,10 @@ static struct ibv_qp *create(const char *type)
 		.cap = { .max_send_wr = 2, .max_recv_wr = 2, .max_send_sge = 1, .max_recv_sge = 1 },
 	};
 
-	return ibv_create_qp(pd, &attr);
+	return strcmp(type, "xrc") ? ibv_create_qp(pd, &attr) : create_xrc_target();
 }
 
-/* create COUNT rc|ud|raw STATE: prints their numbers. */
+/* create COUNT rc|ud|raw|xrc STATE: prints their numbers. */
 int create_qps(char **words)
 {
 	int err = 0;

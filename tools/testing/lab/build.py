@@ -2,23 +2,32 @@
 """Building rdmastat and a boot image for one of the lab's kernels."""
 
 import atexit
+import contextlib
 import fcntl
+import functools
 import os
 import shutil
 import subprocess
 import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 CHECKOUT = Path("/src")
 BUILD = CHECKOUT / "build/lab"
 GUEST_SOURCE = CHECKOUT / "tools/testing/guest"
-# Several runs may share the checkout, and what is built in it.
-RUN = uuid.uuid4().hex[:8]
-SERIES = ("6.1", "6.12", "7.x")
+ARM64_ROOT = Path("/opt/arm64-root")
 PROGRAMS = {"verbs-job": "job", "netlink-fuzz": "fuzz",
             "stopwatch": "stopwatch"}
+# Debug information takes time, and no guest reads it.
+FLAGS = ("W=1", "KCFLAGS=-Werror -g0", "CONFIG_DEBUG_INFO_BTF_MODULES=")
 BOOT_MODULES = ("virtio_pci", "9pnet_virtio", "9p", "virtio_console")
+
+# Several runs may share the checkout. The processes of one share its stages.
+if "LAB_RUN" not in os.environ:
+    os.environ["LAB_RUN"] = str(BUILD / f"run-{uuid.uuid4().hex[:8]}")
+    atexit.register(shutil.rmtree, os.environ["LAB_RUN"], ignore_errors=True)
+RUN = Path(os.environ["LAB_RUN"])
 
 
 def run(*command: str | Path, cwd: Path = CHECKOUT) -> str:
@@ -29,11 +38,19 @@ def run(*command: str | Path, cwd: Path = CHECKOUT) -> str:
     return done.stdout
 
 
-def build_programs(into: Path) -> None:
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def build_programs(into: Path, compiler: str = "gcc") -> None:
     for program, prefix in PROGRAMS.items():
-        run("gcc", "-O2", "-Wall", "-Werror", f"-I{CHECKOUT}/include",
-            *GUEST_SOURCE.glob(f"{prefix}*.c"), "-o", into / program,
-            "-Wl,--as-needed", "-libverbs")
+        run(*compiler.split(), "-O2", "-Wall", "-Werror",
+            f"-I{CHECKOUT}/include", *GUEST_SOURCE.glob(f"{prefix}*.c"),
+            "-o", into / program, "-Wl,--as-needed", "-libverbs")
 
 
 @dataclass(frozen=True)
@@ -51,58 +68,113 @@ class Kernel:
     @property
     def stage(self) -> Path:
         """What the guest gets as /lib/modules and /usr/local."""
-        return BUILD / f"stage-{RUN}-{self.series}"
+        return RUN / self.series
+
+    @functools.cached_property
+    def options(self) -> set[str]:
+        return {line.removeprefix("CONFIG_").split("=")[0] for line
+                in (self.home / "build/.config").read_text().splitlines()}
 
     @property
-    def has_mana(self) -> bool:
-        config = (self.home / "build/.config").read_text()
-        return "CONFIG_MANA_INFINIBAND=m" in config
+    def arm64(self) -> bool:
+        return "ARM64" in self.options
+
+    @property
+    def root(self) -> Path:
+        """Of the guest's programs."""
+        return ARM64_ROOT if self.arm64 else Path("/")
 
     @property
     def debug(self) -> bool:
-        """It is 7.x again, with the checkers of "make check-debug"."""
-        return self.series == "debug"
+        """It has the checkers of "make check-debug"."""
+        return "KASAN" in self.options
+
+    @property
+    def ofed(self) -> Path | None:
+        """The built OFED that its RDMA modules are from: see testing.rst."""
+        return self.home / "ofed" if (self.home / "ofed").exists() else None
+
+    @property
+    def has_mana(self) -> bool:
+        return "MANA_INFINIBAND" in self.options and not self.ofed
+
+    @property
+    def has_rxe(self) -> bool:
+        return not self.ofed
+
+    @functools.cached_property
+    def waits_for_holders(self) -> bool:
+        """Before ib_core destroys a QP: see core/pin.c."""
+        symbols = (self.ofed or self.home / "build") / "Module.symvers"
+        return "\trdma_restrack_begin_del\t" in symbols.read_text()
 
     @property
     def major(self) -> int:
         return int(self.release.split(".")[0])
 
     def header(self, name: str) -> Path:
-        if self.debug:
-            return self.home / "build/include" / name
-        common = self.release.removesuffix("amd64") + "common"
+        if self.ofed or self.debug:
+            return (self.ofed or self.home / "build") / "include" / name
+        common = self.release.removesuffix("amd64").removesuffix("arm64")
+        if common.endswith("-rt-"):
+            common = common.removesuffix("rt-") + "common-rt"
+        else:
+            common += "common"
         return Path(f"/usr/src/linux-headers-{common}/include") / name
 
     def make(self, *arguments: str) -> str:
-        BUILD.mkdir(parents=True, exist_ok=True)
-        with (BUILD / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            return run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={BUILD}",
-                       f"KDIR={self.home}/build", "W=1", "KCFLAGS=-Werror",
-                       *arguments)
+        build = BUILD / self.series if self.ofed else BUILD
+        with locked(BUILD / "lock"):
+            return run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}",
+                       f"KDIR={self.home}/build", f"OFA_DIR={self.ofed or ''}",
+                       *FLAGS, *arguments)
 
     def build(self) -> None:
         """Install rdmastat, as a user would, beside the stock modules."""
-        if self.stage.exists():
-            return
-        atexit.register(shutil.rmtree, self.stage, ignore_errors=True)
-        self.make("install", f"DESTDIR={self.stage}", "INSTALL_MOD_STRIP=1")
+        with locked(RUN / f"{self.series}.lock"):
+            if (self.stage / "initrd").exists():
+                return
+            shutil.rmtree(self.stage, ignore_errors=True)
+            self._install_modules()
+            self._install_programs()
+            self._make_initramfs()
+
+    def test_module(self, name: str) -> Path:
+        """One of guest/module/, built at its first use."""
+        folder = self.stage / name
+        with locked(RUN / f"{self.series}.lock"):
+            if not (folder / f"{name}.ko").exists():
+                folder.mkdir(exist_ok=True)
+                shutil.copy(GUEST_SOURCE / f"module/{name}.c", folder)
+                (folder / "Kbuild").write_text(f"obj-m := {name}.o\n")
+                run("make", "-s", "-C", self.home / "build", f"M={folder}",
+                    *FLAGS)
+        return folder / f"{name}.ko"
+
+    def _install_modules(self) -> None:
+        self.make("modules_install", f"DESTDIR={self.stage}")
         modules = self.stage / "lib/modules" / self.release
         for stock in (self.home / "modules").iterdir():
             (modules / stock.name).unlink(missing_ok=True)
             (modules / stock.name).symlink_to(stock)
         run("depmod", "-b", self.stage, self.release)
-        build_programs(self.stage / "usr/local/bin")
-        if self.debug:
-            shutil.copytree(GUEST_SOURCE / "module", self.stage / "module")
-            run("make", "-s", "-C", self.home / "build", "KCFLAGS=-Werror",
-                f"M={self.stage}/module")
-        self._make_initramfs()
+
+    def _install_programs(self) -> None:
+        compiler, cross = "gcc", []
+        if self.arm64:
+            compiler = f"aarch64-linux-gnu-gcc --sysroot={self.root}"
+            cross = [f"BUILD={BUILD}/arm64", f"CC={compiler}",
+                     f"PKG_CONFIG_SYSROOT_DIR={self.root}",
+                     f"PKG_CONFIG_LIBDIR={self.root}"
+                     "/usr/lib/aarch64-linux-gnu/pkgconfig"]
+        self.make("tools_install", f"DESTDIR={self.stage}",
+                  "CFLAGS=-O2 -Werror", *cross)
+        build_programs(self.stage / "usr/local/bin", compiler)
 
     def _make_initramfs(self) -> None:
         tree = self.stage / "initramfs"
         (tree / "bin").mkdir(parents=True)
-        shutil.copy("/usr/bin/busybox", tree / "bin")
+        shutil.copy(self.root / "usr/bin/busybox", tree / "bin")
         shutil.copy(GUEST_SOURCE / "init", tree)
         plan = run("modprobe", "-d", self.stage, "-S", self.release,
                    "--show-depends", "-a", *BOOT_MODULES)

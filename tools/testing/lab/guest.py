@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from .build import Kernel
 from .firmware import Firmware
-from .qemu import Qemu, listen
+from .qemu import SLOTS, Qemu, listen
 
 T = TypeVar("T")
 CLASS = "/sys/class/infiniband"
@@ -43,7 +43,8 @@ class Guest(Qemu):
                  cpus: int = 2) -> None:
         super().__init__(kernel, shell, cpus)
         self.models: dict[int, Firmware] = {}  # by PCI slot
-        self.free_slots = list(range(31, 4, -1))
+        self.free_slots = list(reversed(SLOTS))
+        self._unplugged: dict[int, Firmware] = {}
         self._log: list[tuple[int, str]] = []
 
     def attempt(self, command: str, netns: str | None = None,
@@ -100,17 +101,26 @@ class Guest(Qemu):
 
     def plug(self, model: Firmware) -> str:
         """Hot-plug a model, and return the name of its RDMA device."""
+        for slot, old in self._unplugged.items():
+            if (old.vendor, old.device) == (model.vendor, model.device):
+                self._unplugged.pop(slot).hand_over(model)
+                self.models[slot] = model
+                self.write("/sys/bus/pci/rescan", 1)
+                return self.device_of(model)
+
         slot = self.free_slots.pop()
         path = self.directory / f"model{slot}"
         self.models[slot] = model
         model.serve(listen(path))
-        self.monitor("device_add", driver="vfio-user-pci", addr=f"{slot:x}",
-                     socket={"type": "unix", "path": str(path)})
+        self.add_device(slot, driver="vfio-user-pci",
+                        socket={"type": "unix", "path": str(path)})
         return self.device_of(model)
 
     def pci_address(self, model: Firmware) -> str:
-        slot = next(n for n, other in self.models.items() if other is model)
-        return f"0000:00:{slot:02x}.0"
+        return self.address_of(self._slot_of(model))
+
+    def _slot_of(self, model: Firmware) -> int:
+        return next(n for n, other in self.models.items() if other is model)
 
     def device_of(self, model: Firmware) -> str:
         """Wait until the drivers have finished with a model's RDMA device."""
@@ -133,8 +143,8 @@ class Guest(Qemu):
         """The guest's half of a hot-unplug. QEMU aborts in device_del."""
         self.write(f"/sys/bus/pci/devices/{self.pci_address(model)}/remove", 1)
         model.present = False
-        self.models = {slot: other for slot, other in self.models.items()
-                       if other is not model}
+        slot = self._slot_of(model)
+        self._unplugged[slot] = self.models.pop(slot)
 
     def add_rxe(self, number: int = 0) -> str:
         self.run(f"ip link add eth{number}x type dummy && "
@@ -149,7 +159,8 @@ class Guest(Qemu):
         # The default profile would fill a cache with thousands of MRs.
         self.run("modprobe dummy numdummies=0 && ip link set lo up && "
                  "modprobe mlx5_core prof_sel=0 && "
-                 "modprobe -a ib_uverbs rdma_rxe mlx5_ib"
+                 "modprobe -a ib_uverbs mlx5_ib"
+                 + " rdma_rxe" * self.kernel.has_rxe
                  + " mana_ib" * self.kernel.has_mana)
 
     def modules(self) -> set[str]:

@@ -15,9 +15,13 @@ from typing import Any
 
 from .build import CHECKOUT, Kernel
 
-# The checkers make each timer interrupt, MAD buffer and grace period dear.
-QUICKER_DEBUG = ("highres=off ib_core.recv_queue_size=64 "
-                 "rcupdate.rcu_expedited=1 ")
+# Emulation makes self-tests, modules' types and grace periods dear.
+QUICKER = ("cryptomgr.notests initcall_blacklist=btf_module_init "
+           "rcupdate.rcu_expedited=1 ")
+# The checkers make each timer interrupt and MAD buffer dear.
+QUICKER_DEBUG = "highres=off ib_core.recv_queue_size=64 "
+# Where devices can be plugged in.
+SLOTS = range(5, 32)
 
 
 class GuestDied(Exception):
@@ -75,11 +79,21 @@ class Qemu:
         self._result(booted, self.boot_timeout)
 
     def _processor(self) -> list[str]:
+        if self.kernel.arm64:
+            return ["-accel", "tcg,thread=multi", "-cpu", "neoverse-n1"]
         return accelerator()
 
     def _machine(self, command_line: str) -> list[str]:
         """The board, and what it boots. Devices here follow the agent's."""
-        return ["-machine", "pc", "-kernel", f"{self.kernel.home}/vmlinuz",
+        board = ["-machine", "pc"]
+        if self.kernel.arm64:
+            # Its root bus has no hot-plugging, so each slot gets a port.
+            board = ["-machine", "virt,gic-version=3"]
+            for slot in SLOTS:
+                board += ["-device", f"pcie-root-port,id=slot{slot},"
+                          f"addr={slot:x},chassis={slot}"]
+            command_line += " console=ttyAMA0 pci=hpmmiosize=16M,hpiosize=0"
+        return [*board, "-kernel", f"{self.kernel.home}/vmlinuz",
                 "-initrd", f"{self.kernel.stage}/initrd",
                 "-append", command_line]
 
@@ -89,13 +103,14 @@ class Qemu:
                     "security_model=none,readonly=on,multidevs=remap"]
 
         boot = ("console=ttyS0 panic=-1 oops=panic panic_on_warn=1 "
-                "mitigations=off no_timer_check tsc=reliable log_buf_len=4M "
-                f"lab_stage={self.kernel.stage} "
-                + QUICKER_DEBUG * self.kernel.debug
-                + ("loglevel=3 lab_shell=1" if shell else "loglevel=7"))
+                "mitigations=off ibt=off no_timer_check tsc=reliable "
+                "log_buf_len=4M "
+                f"lab_stage={self.kernel.stage} lab_root={self.kernel.root} "
+                + QUICKER + QUICKER_DEBUG * self.kernel.debug
+                + ("loglevel=3 lab_shell=1" if shell else "loglevel=5"))
         return [
-            "qemu-system-x86_64", *self._processor(), "-smp", str(self.cpus),
-            "-m", "2G",
+            "qemu-system-" + ("aarch64" if self.kernel.arm64 else "x86_64"),
+            *self._processor(), "-smp", str(self.cpus), "-m", "2G",
             "-object", "memory-backend-memfd,id=ram,size=2G,share=on",
             "-machine", "memory-backend=ram", "-nodefaults", "-no-reboot",
             "-display", "none", "-nic", "none",
@@ -135,6 +150,16 @@ class Qemu:
                      len(lines))
         return GuestDied("\n".join([f"{why}; from its console:"]
                                    + lines[max(0, start - 15):start + 50]))
+
+    def add_device(self, slot: int, **properties: Any) -> None:
+        where = ({"bus": f"slot{slot}"} if self.kernel.arm64
+                 else {"addr": f"{slot:x}"})
+        self.monitor("device_add", **where, **properties)
+
+    def address_of(self, slot: int) -> str:
+        if self.kernel.arm64:
+            return f"0000:{SLOTS.index(slot) + 1:02x}:00.0"
+        return f"0000:00:{slot:02x}.0"
 
     def _result(self, future: Future[Any], timeout: float) -> Any:
         try:

@@ -41,6 +41,7 @@ class PciFunction:
         self._order = itertools.count()
         self._wakeup = os.eventfd(0)
         self._config = self._make_config()
+        self._successor: PciFunction | None = None
 
     def read_register(self, offset: int, size: int) -> bytes:
         raise NotImplementedError
@@ -82,21 +83,30 @@ class PciFunction:
         threading.Thread(target=self._serve, args=(server,),
                          daemon=True).start()
 
+    def hand_over(self, successor: "PciFunction") -> None:
+        """Let a model of the same kind answer on this one's connection."""
+        successor._memory, successor._vectors = self._memory, self._vectors
+        with self.lock:
+            self._memory, self._vectors = {}, {}
+            self._successor = successor
+        os.eventfd_write(self._wakeup, 1)
+
     def _serve(self, server: socket.socket) -> None:
+        function = self
         with server, server.accept()[0] as peer:
             try:
-                while self._step(peer):
-                    pass
+                while function._step(peer):
+                    function = function._successor or function
             except ConnectionError:
                 pass
             except Exception:
-                self.errors.append(traceback.format_exc())
+                function.errors.append(traceback.format_exc())
                 traceback.print_exc()
-        with self.lock:
-            for descriptor in self._vectors.values():
+        with function.lock:
+            for descriptor in function._vectors.values():
                 os.close(descriptor)
-            self._vectors.clear()
-            self._memory.clear()
+            function._vectors.clear()
+            function._memory.clear()
 
     def _step(self, peer: socket.socket) -> bool:
         with self.lock:
@@ -108,7 +118,7 @@ class PciFunction:
                               timeout)[0]
         if self._wakeup in ready:
             os.eventfd_read(self._wakeup)
-        if peer.fileno() not in ready:
+        if peer.fileno() not in ready or self._successor:
             return True
 
         header, fds, _, _ = socket.recv_fds(peer, HEADER.size, NUM_VECTORS,

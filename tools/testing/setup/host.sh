@@ -58,3 +58,25 @@ sandbox() {
 		--setenv PATH /usr/sbin:/usr/bin --setenv HOME /tmp \
 		--setenv LANG C.UTF-8 --setenv TERM "${TERM:-dumb}" "$@"
 }
+
+# Usage: in_build_root NAME SUITE PACKAGES CHECKOUT OUTPUT COMMAND...
+# Run COMMAND in a cached root that can build the tools, with /mnt and /srv for the last two.
+in_build_root() {
+	packages=build-essential,pkgconf,python3-docutils,libjson-c-dev,libmnl-dev,libncurses-dev,$3
+	root=$cache/$1-$2-$(echo "$packages" | cksum | cut -d' ' -f1)
+
+	install_host_tools
+	(
+		flock 9
+		[ -d "$root" ] && exit
+		say "building a root of Debian $2 in $root"
+		as_root rm -rf --one-file-system "$cache/$1-$2"-*
+		bootstrap --include="$packages" "$2" "$root.new"
+		adopt_root "$root"
+	) 9>"$cache/$1.lock"
+
+	checkout=$4 output=$5
+	shift 5
+	sandbox --ro-bind "$root" / --dev /dev --proc /proc --tmpfs /tmp \
+		--unshare-net --ro-bind "$checkout" /mnt --bind "$output" /srv "$@"
+}

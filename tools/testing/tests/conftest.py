@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from lab.build import SERIES, Kernel
+from lab.build import Kernel
 from lab.device import Device
 from lab.guest import CLASS, Guest, wait_for
 from lab.mana import Mana
@@ -40,7 +40,17 @@ class Lab:
         return self.plug(Mana(**options))
 
     def rxe(self, number=0):
+        if not self.kernel.has_rxe:
+            pytest.skip("OFED has no Soft-RoCE")
         return Device(self.guest, self.guest.add_rxe(number))
+
+    def devices(self):
+        """One with hardware sets and, if it can be, one with software sets."""
+        return [self.mlx5()] + ([self.rxe()] if self.kernel.has_rxe else [])
+
+    def need_clients(self):
+        if self.kernel.arm64:
+            pytest.skip("the lab has the other clients for x86-64 only")
 
     def netns(self, name):
         self.guest.run(f"ip netns add {name}")
@@ -112,53 +122,6 @@ class Machine:
             self.discard()
 
 
-def pytest_addoption(parser):
-    parser.addoption("--debug-kernel", action="store_true",
-                     help="use that alone, with stress tests at full length")
-
-
-def pytest_generate_tests(metafunc):
-    marked = metafunc.definition.get_closest_marker
-    series = SERIES[-1:] if marked("userspace") or marked("debug") else SERIES
-    if metafunc.config.getoption("debug_kernel"):
-        series = ["debug"]
-    if "kernel" in metafunc.fixturenames:
-        metafunc.parametrize("kernel", series, indirect=True, scope="session")
-
-
-def deal_long_tests(items, workers):
-    """Each worker starts with a slice of `items`: head each with long tests.
-
-    The races go before them, as they are the likeliest to fail.
-    """
-    long = [item for item in items if item.get_closest_marker("long")]
-    rest = sorted((item for item in items if item not in long),
-                  key=lambda item: not item.get_closest_marker("smp"))
-    races = sum(bool(item.get_closest_marker("smp")) for item in rest)
-    for worker in range(workers):
-        start = max(races, worker * len(items) // workers)
-        rest[start:start] = long[workers - 1 - worker::workers]
-    items[:] = rest
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(config, items):
-    """Boot as seldom as can be, and leave no guest idle at the end."""
-    def guest_of(item):
-        parameters = getattr(item, "callspec", None)
-        return (parameters.params.get("kernel", "") if parameters else "",
-                bool(item.get_closest_marker("smp")))
-
-    items.sort(key=guest_of)
-    if config.getoption("debug_kernel"):
-        deal_long_tests(items, getattr(config, "workerinput", {})
-                        .get("workercount", 1))
-    for item in items:
-        if item.get_closest_marker("debug") and guest_of(item)[0] != "debug":
-            item.add_marker(pytest.mark.skip(
-                "only the kernel of make check-debug has what this needs"))
-
-
 def pytest_runtest_logreport(report):
     """A run can take an hour, so do not keep a failure until its end."""
     if report.failed and hasattr(report, "node"):
@@ -170,6 +133,11 @@ def kernel(request):
     kernel = Kernel(request.param)
     kernel.build()
     return kernel
+
+
+@pytest.fixture
+def soak(request):
+    return request.config.getoption("soak")
 
 
 @pytest.fixture(scope="session")
@@ -210,7 +178,9 @@ def stock(any_lab):
 @pytest.fixture
 def lab(any_lab):
     """A lab with rdmastat and all its providers."""
-    wanted = {"rdmastat", "rdmastat_mlx5", "rdmastat_rxe"}
+    wanted = {"rdmastat", "rdmastat_mlx5"}
+    if any_lab.kernel.has_rxe:
+        wanted.add("rdmastat_rxe")
     if any_lab.kernel.has_mana:
         wanted.add("rdmastat_mana")
     if missing := wanted - any_lab.guest.modules():

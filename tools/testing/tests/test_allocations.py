@@ -39,7 +39,7 @@ def call_sites(kernel):
 class Failures:
     def __init__(self, guest):
         self.guest, self.sites, self.paths = guest, set(), 0
-        guest.run(f"insmod {guest.kernel.stage}/module/lab_fail.ko")
+        guest.run(f"insmod {guest.kernel.test_module('lab_fail')}")
 
     def during(self, action, then=lambda: None):
         """Repeat both until `action` has no allocation left to fail."""

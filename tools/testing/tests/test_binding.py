@@ -39,8 +39,8 @@ def binding_story(device):
 
     look()
     first = note(device.try_bind(a)).records[0]["STAT_COUNTER_ID"]
-    for qpn, cntn in ((b, first), (b, first), (b, None), (idle, first),
-                      (1, first), (c, None)):
+    for qpn, cntn in ((b, first), (b, first), (idle, first), (1, first),
+                      (c, None)):
         note(device.try_bind(qpn, cntn))
     device.model.traffic(a, out_of_buffer=5)
     device.model.traffic(c, duplicate_request=7)
@@ -63,6 +63,11 @@ def binding_story(device):
     look()
     job.exit()
     look()
+
+    # This comes last, as older kernels then count one set too many for good.
+    twice = device.job().create()
+    device.bind(twice)
+    note(device.try_bind(twice))
     return anonymous(replies, device, job, a)
 
 
@@ -79,6 +84,7 @@ def anonymous(value, device, job, first_qpn):
             for key, item in value.items() if key != "DEV_NAME"}
 
 
+@pytest.mark.kernel
 def test_replies_match_stock(stock):
     expected = binding_story(stock.mlx5())
     assert {reply[0] for reply in expected} == {
@@ -114,6 +120,7 @@ def test_by_hand(device):
     assert total(device) == 122
 
 
+@pytest.mark.kernel
 def test_auto_mode_and_filters(device):
     mode = f"rdma -j stat qp mode {device.link}"
     device.auto("type,pid on")
@@ -144,6 +151,7 @@ def test_auto_mode_and_filters(device):
     device.auto("pid on")
 
 
+@pytest.mark.kernel
 def test_what_rxe_headers_tell(lab):
     device = lab.rxe()
     lab.expect_log("non-flush error status")
@@ -235,6 +243,7 @@ def test_bind_before_rts_takes_effect_there(lab):
     assert (device.sets()[0]["packet_seq_err"], total(device)) == (4, 10)
 
 
+@pytest.mark.kernel
 def test_refused_bind_changes_nothing(lab):
     device = lab.mlx5()
     lab.expect_log("RTS2RTS_QP")
@@ -248,6 +257,8 @@ def test_refused_bind_changes_nothing(lab):
     assert len(device.model.sets) == 2
 
 
+@pytest.mark.lifetime
+@pytest.mark.kernel
 def test_sets_and_mode_pass_between_stock_and_us(stock):
     guest, device = stock.guest, stock.mlx5()
     device.auto("type,pid on")
@@ -276,3 +287,23 @@ def test_sets_and_mode_pass_between_stock_and_us(stock):
     ours.exit()
     assert (device.sets(), total(device)) == ([], 1112)
     device.auto("type on")
+
+
+@pytest.mark.kernel
+def test_a_refused_bind_spoils_no_later_qp(lab):
+    """Older drivers free the set that they could not bind to."""
+    device, pod = lab.mlx5(), lab.netns("pod")
+    lab.expect_log("RTS2RTS_QP|no set for a QP")
+    job, qpn = run_job(device, pod, 2)
+    home = device.sets()[0]["cntn"]
+    cntn = device.bind(qpn)
+    assert total(device, pod) == 2
+    device.model.refused = {"RTS2RTS_QP"}
+    assert device.try_unbind(qpn, cntn).errno
+    device.model.heal()
+    assert device.status()["healthy"] == (home in device.model.sets)
+
+    run_job(device, lab.netns("other"), 100)
+    send(device, job, job.create(), 10)
+    assert [total(device, netns) for netns in (pod, "other", None)] == [
+        12, 100, 112]

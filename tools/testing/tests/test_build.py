@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """make and make install, outside any guest."""
 
+import re
 import subprocess
 
 import pytest
@@ -8,8 +9,9 @@ import pytest
 from lab.build import CHECKOUT, Kernel
 
 
+@pytest.mark.slow
 def test_install_honours_both_prefixes(kernel, tmp_path):
-    kernel.make("install", f"DESTDIR={tmp_path}/root",
+    kernel.make("install", f"DESTDIR={tmp_path}/root", "CFLAGS=-O2 -Werror",
                 f"INSTALL_MOD_PATH={tmp_path}/modules")
     installed = {str(path.relative_to(tmp_path)).split(".ko")[0]
                  for path in tmp_path.rglob("*rdmastat*")}
@@ -17,6 +19,8 @@ def test_install_honours_both_prefixes(kernel, tmp_path):
     assert installed == {
         "root/usr/local/bin/rdmastat",
         "root/etc/rdmastat.conf",
+        "root/usr/local/lib/modprobe.d/50-rdmastat.conf",
+        "root/usr/local/libexec/rdmastat",
         "root/usr/local/lib/modules-load.d/rdmastat.conf",
         "root/usr/local/lib/systemd/system/rdmastat-metrics.service",
         "root/usr/local/lib/systemd/system/rdmastat-metrics.timer",
@@ -38,14 +42,6 @@ def make_modules(tmp_path):
     return subprocess.run(
         ["make", "modules", f"BUILD={tmp_path}/out", f"KDIR={tmp_path}/build"],
         capture_output=True, text=True)
-
-
-def test_a_vendors_stack_is_refused(tmp_path):
-    (tmp_path / "build").symlink_to(Kernel("6.12").home / "build")
-    (tmp_path / "updates/dkms").mkdir(parents=True)
-    (tmp_path / "updates/dkms/ib_core.ko.xz").touch()
-    done = make_modules(tmp_path)
-    assert done.returncode and "such as OFED, is not supported" in done.stderr
 
 
 def test_a_kernel_without_rdma_is_refused(tmp_path):
@@ -73,17 +69,45 @@ def test_what_is_missing_is_named(tmp_path, arguments, package):
     assert done.returncode and package in done.stderr
 
 
-def test_demo():
-    output = subprocess.run(["python3", "-m", "lab.demo", "7.x"], check=True,
-                            stdout=subprocess.PIPE, text=True).stdout
+@pytest.mark.slow
+def test_demo(kernel):
+    output = subprocess.run(["python3", "-m", "lab.demo", kernel.series],
+                            check=True, stdout=subprocess.PIPE,
+                            text=True).stdout
     host, red, blue = output.split("$ ip netns exec")
     for text, packets, errors in [(host, 680, 17), (red, 400, 10),
                                   (blue, 80, 2)]:
         assert f"sent_pkts {packets} " in text
         assert f"packet_seq_err {errors} " in text
-    assert "mana_0/hw_counters/sent_cnps:9" in host
+    assert ("mana_0/hw_counters/sent_cnps:9" in host) == kernel.has_mana
     assert "link rxe0/1 netns red " in blue
     assert "page_faults 16 " in blue and "packets 1000 bytes" in blue
+
+
+def test_rpms_hold_what_make_install_gives(tmp_path):
+    def output(*command):
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE,
+                              text=True).stdout
+
+    output("make", "rpm", f"BUILD={tmp_path}")
+    names = {output("rpm", "-qp", "--qf", "%{name}.%{sourcerpm}", path)
+             .split("-0")[0]: path for path in tmp_path.glob("*.rpm")}
+    assert names.keys() == {"rdmastat.rdmastat", "rdmastat-dkms.rdmastat",
+                            "rdmastat.(none)"}
+    packaged = {name.removesuffix(".gz") for name in output(
+        "rpm", "-qlp", *names.values()).split()}
+    root = tmp_path / "root"
+    Kernel("6.12").make("tools_install", f"DESTDIR={root}", "PREFIX=/usr",
+                        "CFLAGS=-O2 -Werror")
+    assert packaged >= {f"/{path.relative_to(root)}"
+                        for path in root.rglob("*") if path.is_file()}
+
+    # EL 9 has json-c 0.14 and glibc 2.34. Newer headers rename strtol().
+    imports = re.findall(r"(\w+)@(?:GLIBC_2|JSONC_0)\.(\d+)", output(
+        "nm", "-Du", root / "usr/bin/rdmastat"))
+    assert len(imports) > 50
+    assert [name for name, minor in imports if "isoc23" not in name
+            and int(minor) > (14 if name.startswith("json") else 34)] == []
 
 
 def test_versions_agree():
@@ -92,3 +116,5 @@ def test_versions_agree():
         CHECKOUT / "dkms.conf").read_text()
     assert (CHECKOUT / "tools/packaging/debian/changelog").read_text(
         ).startswith(f"rdmastat ({version}) ")
+    assert f"\nVersion:        {version}\n" in (
+        CHECKOUT / "tools/packaging/rdmastat.spec").read_text()

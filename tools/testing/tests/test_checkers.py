@@ -12,7 +12,7 @@ pytestmark = pytest.mark.debug
 def plant(machine):
     guest = machine.get()
     yield lambda fault: guest.run(
-        f"insmod {guest.kernel.stage}/module/lab_plant.ko fault={fault}")
+        f"insmod {guest.kernel.test_module('lab_plant')} fault={fault}")
     machine.discard()
 
 

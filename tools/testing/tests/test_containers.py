@@ -11,6 +11,7 @@ from lab.guest import wait_for
 from traffic import counter_of, run_job, send, total
 
 
+@pytest.mark.kernel
 def test_each_reads_its_own(lab, device):
     red, blue = lab.netns("red"), lab.netns("blue")
     zeros = device.show(red)
@@ -77,16 +78,17 @@ def test_total_stays_whole_under_binding(lab, device):
         114, 2100, 3314]
 
 
+@pytest.mark.lifetime
+@pytest.mark.kernel
 def test_running_jobs_are_taken_in(stock):
-    mlx5, rxe = stock.mlx5(), stock.rxe()
     pod = stock.netns("pod")
-    jobs = {device: run_job(device, pod, 1000) for device in (mlx5, rxe)}
+    jobs = {device: run_job(device, pod, 1000) for device in stock.devices()}
     late = {device: jobs[device][0].create("init") for device in jobs}
     host = {device: run_job(device, None, 0) for device in jobs}
     stock.guest.load()
 
     for device, (job, qpn) in jobs.items():
-        early = [qpn] if device is mlx5 else [qpn, late[device]]
+        early = [qpn] if device.model else [qpn, late[device]]
         wait_for(lambda: [entry["lqpn"] for entry in device.sets()] == [early],
                  "the QPs to be taken in")
         job.move(late[device], "rts")
@@ -96,6 +98,8 @@ def test_running_jobs_are_taken_in(stock):
         assert (total(device, pod), total(device)) == (6, 1106)
 
 
+@pytest.mark.lifetime
+@pytest.mark.kernel
 @pytest.mark.parametrize("mode", ["auto", "manual"])
 def test_stocks_mixed_set_is_split_at_load(stock, mode):
     device, pod = stock.mlx5(), stock.netns("pod")
@@ -113,6 +117,7 @@ def test_stocks_mixed_set_is_split_at_load(stock, mode):
     assert (total(device, pod), total(device)) == (4, 1106)
 
 
+@pytest.mark.kernel
 def test_totals_survive_a_reload(lab):
     device, pod = lab.mlx5(), lab.netns("pod")
     job, qpn = run_job(device, pod, 10)
@@ -173,6 +178,7 @@ def test_running_out_of_sets(lab, limit):
     assert total(device) == 16
 
 
+@pytest.mark.slow
 def test_port_read_costs_a_command_a_set(stock):
     device = stock.mlx5()
     model = device.model
@@ -218,6 +224,7 @@ def test_a_counted_qp_costs_no_further_command(stock):
     assert device.namespaces()[0]["qps"] >= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["rxe", "mlx5"])
 def test_ten_thousand_qps_in_one_set(lab, kind):
     device = getattr(lab, kind)()

@@ -32,6 +32,7 @@ def test_wraps_are_carried_and_handed_back(lab):
     assert total(device) == 7 * BIG
 
 
+@pytest.mark.slow
 def test_wraps_need_no_reader_and_mana_is_not_polled(lab):
     device, pod = lab.mlx5(), lab.netns("pod")
     mana = lab.mana().model if lab.kernel.has_mana else None
@@ -224,6 +225,7 @@ def test_silent_mana_hangs_no_reader(lab):
              == device.model.port["tx_bytes"], "a fresh value")
 
 
+@pytest.mark.kernel
 @pytest.mark.parametrize("provider", [True, False], ids=["mlx5", "generic"])
 def test_silence_while_a_bound_qp_is_destroyed(lab, provider):
     device = lab.mlx5()

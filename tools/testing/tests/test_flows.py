@@ -100,6 +100,7 @@ def test_flow_that_the_driver_does_not_count(mlx5):
     assert (listed(mlx5)[0]["flows"], values(mlx5)) == (0, {})
 
 
+@pytest.mark.kernel
 def test_each_sees_its_own(lab, mlx5):
     pids = {netns: counted_flow(mlx5, "p0", netns)[0].pid
             for netns in (None, lab.netns("red"), lab.netns("blue"))}
@@ -109,6 +110,7 @@ def test_each_sees_its_own(lab, mlx5):
     assert mlx5.model.commands["QUERY_FLOW_COUNTER"] == before + 1
 
 
+@pytest.mark.kernel
 def test_bad_binding_data_gets_the_drivers_error(stock):
     device = stock.mlx5(roce=True)
 

@@ -45,10 +45,9 @@ def settings(guest):
     return guest.run("rdma stat mode; rdma stat qp mode; rdma stat qp")
 
 
-# The debug kernel gives each sender a third of the million.
-@pytest.mark.long
+@pytest.mark.stress
 @pytest.mark.parametrize("sender", SENDERS)
-def test_mutated_requests(lab, sender):
+def test_mutated_requests(lab, sender, soak):
     guest = lab.guest
     lab.expect_log("netlink: |callbacks suppressed")
     devices = [lab.mlx5(), lab.rxe()]
@@ -68,7 +67,9 @@ def test_mutated_requests(lab, sender):
 
     netns, launcher = SENDERS[sender]
     seed = int(os.environ["RDMASTAT_SEED"]) * 3 + list(SENDERS).index(sender)
-    counts = (267_000, 67_000) if lab.kernel.debug else (3000, 1000)
+    # Three senders make a million, 60,000 and 12,000.
+    counts = ((267_000, 67_000) if soak else
+              (16_000, 4000) if lab.kernel.debug else (3000, 1000))
     for (protocol, corpus), count in zip(corpora.items(), counts):
         outcome = json.loads(guest.run(
             f"{launcher} netlink-fuzz {protocol} {seed} {count} {SECRET + 2} "

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Other network namespaces get nothing of the host's."""
 
+import pytest
+
 from lab.device import nonzero
 from lab.guest import CLASS, wait_for
 
@@ -10,7 +12,7 @@ FOLDERS = f"find {CLASS}/*/ -maxdepth 3 -name hw_counters"
 
 
 def busy_devices(lab):
-    devices = [lab.mlx5(), lab.rxe()]
+    devices = lab.devices()
     devices[0].model.fill()
     for device in devices:
         run_job(device, None, 10)
@@ -20,6 +22,7 @@ def busy_devices(lab):
     return devices
 
 
+@pytest.mark.kernel
 def test_shared_mode_hides_the_host(stock):
     guest = stock.guest
     stock.netns("before")

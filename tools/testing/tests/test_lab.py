@@ -17,6 +17,7 @@ def test_kernel_complaints_are_noticed(any_lab):
     assert any_lab.guest.read("/proc/sys/kernel/panic_on_warn") == "1"
 
 
+@pytest.mark.slow
 def test_kernel_panic_is_noticed(machine):
     with pytest.raises(GuestDied, match="sysrq triggered crash"):
         machine.get().write("/proc/sysrq-trigger", "c")
@@ -57,3 +58,8 @@ def test_mana_model_is_strict():
     assert ask(0x30022, handle + bytes(4))
     assert ask(0x30022, handle, device=2)
     assert ask(0x30022, handle, room=100)
+
+
+def test_the_kernels_are_of_both_kinds():
+    assert Kernel("7.x").waits_for_holders
+    assert not Kernel("oldest").waits_for_holders

@@ -20,7 +20,7 @@ GSI_OF_PORT_1 = 1 << 24 | 1
 
 def test_rename_under_load(lab):
     lab.netns("pod")
-    devices = [lab.mlx5(), lab.rxe()]
+    devices = lab.devices()
     with under_load(lab, devices):
         for name in "first", "second", "third":
             for device in devices:
@@ -90,7 +90,7 @@ def test_totals_move_with_the_device(lab):
 
 def test_namespace_exits_under_load(lab):
     lab.netns("pod")
-    devices = [lab.mlx5(), lab.rxe()]
+    devices = lab.devices()
     start_readers(lab)
     lab.netns("brief")
     jobs = [run_job(device, "brief", 2) for device in devices]
@@ -106,6 +106,8 @@ def test_namespace_exits_under_load(lab):
         assert total(device) == 6
 
 
+@pytest.mark.lifetime
+@pytest.mark.kernel
 def test_unload_while_rdma_link_delete_is_blocked(lab):
     guest, device = lab.guest, lab.rxe()
     other = lab.mlx5()
@@ -125,6 +127,8 @@ def test_unload_while_rdma_link_delete_is_blocked(lab):
     guest.unload()
 
 
+@pytest.mark.lifetime
+@pytest.mark.kernel
 def test_unplug_under_load(lab):
     lab.netns("pod")
     devices = [lab.mlx5()] + ([lab.mana()] if lab.kernel.has_mana else [])
@@ -137,6 +141,8 @@ def test_unplug_under_load(lab):
     assert lab.guest.json("rdma -j stat show") == []
 
 
+@pytest.mark.lifetime
+@pytest.mark.kernel
 def test_loading_while_a_bound_qp_is_destroyed(stock):
     guest, device = stock.guest, stock.mlx5()
     job, qpn = run_job(device, None, 0)
@@ -205,59 +211,3 @@ def test_half_read_dump_outlives_us(lab):
     assert not rest(2).errno
     guest.load()
     assert rest(1).errno == errno.ESTALE
-
-
-def test_loading_from_inside_rdma_link_add(stock):
-    guest = stock.guest
-    stock.spoilt = True
-    guest.run("rmmod rdma_rxe && mkdir /run/modprobe.d && echo 'softdep "
-              "rdma_rxe pre: rdmastat' >/run/modprobe.d/rdmastat.conf")
-    device = stock.rxe()
-    wait_for(lambda: "rxe provider attached" in guest.log(), "the provider")
-    run_job(device, stock.netns("pod"), 10)
-    assert total(device, "pod") == 10
-
-
-def replace_ib_core(lab, change):
-    """Load what the shell command `change` makes of $1 in $2."""
-    guest = lab.guest
-    lab.spoilt = True
-    users = guest.list("/sys/module/ib_core/holders")
-    guest.run(f"modprobe -r {' '.join(reversed(users))} 2>/dev/null; "
-              "for lap in 1 2; do rmmod $(ls /sys/module/ib_core/holders) "
-              "ib_core; done 2>/dev/null; "
-              "set $(modinfo -n ib_core) /tmp/ib_core.ko && "
-              f"{change} && objcopy $2 && "
-              "modprobe -a $(modinfo -F depends ib_core | tr , ' ') dummy && "
-              "insmod $2")
-
-
-def test_without_ib_cores_table(stock):
-    guest = stock.guest
-    stock.expect_log("no single nldev_cb_table|netlink stays with ib_core")
-    replace_ib_core(stock,
-                    "objcopy --redefine-sym nldev_cb_table=hidden $1 $2")
-    guest.load_drivers()
-    device = stock.mlx5()
-    device.model.fill()
-    job, qpn = run_job(device, None, 0)
-    device.bind(qpn)
-    device.model.traffic(qpn, out_of_buffer=5)
-    before = device.show()
-
-    guest.load()
-    assert "netlink stays with ib_core" in guest.log()
-    assert "table was not found" in device.status()["problems"][0]
-    assert device.show() == device.files() == before
-    assert guest.json("rdmastat -j mr")
-    guest.run(f"rdma stat set {device.link} optional-counters cc_rx_ce_pkts")
-    assert device.show() == before | {"cc_rx_ce_pkts": 0}
-    job.exit()
-    assert device.files() == before
-
-
-def test_a_vendors_ib_core_is_refused(stock):
-    stock.expect_log("not the kernel's own")
-    replace_ib_core(stock, "sed s/intree=Y/intrex=Y/ <$1 >$2")
-    assert stock.guest.attempt("modprobe rdmastat").status
-    assert "vendor's RDMA stack is not supported" in stock.guest.log()

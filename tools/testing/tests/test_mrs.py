@@ -19,6 +19,7 @@ OLD_RDMA = "/opt/clients/old/usr/bin/rdma"
 def rxe_with_odp(lab):
     if lab.kernel.major < 7:
         pytest.skip("this kernel's Soft-RoCE has no ODP")
+    lab.need_clients()
     return lab.rxe()
 
 
@@ -65,6 +66,7 @@ def test_prefetch_drop_and_fault(odp, how):
     assert newest(odp) == (16, 64, 256)
 
 
+@pytest.mark.kernel
 def test_handled_pair(odp):
     job = odp_job(odp)
     region = job.register("touched", 16)
@@ -91,7 +93,9 @@ def test_implicit_mr(lab):
     assert " size implicit " in lab.guest.run("rdmastat mr").splitlines()[0]
 
 
+@pytest.mark.kernel
 def test_equals_stock_with_old_and_new_iproute2(stock):
+    stock.need_clients()
     guest, device = stock.guest, stock.plug(PagingMlx5(stock.kernel))
     job = device.job()
     job.ask("prefetch", job.register("odp", 8).number, 0, 8, "sync")
@@ -116,6 +120,7 @@ def test_equals_stock_with_old_and_new_iproute2(stock):
     assert mrs(device, rdma=OLD_RDMA) == ours
 
 
+@pytest.mark.kernel
 def test_reregistering_can_make_and_unmake_odp(lab):
     device, pod = lab.plug(PagingMlx5(lab.kernel)), lab.netns("pod")
     job = device.job(pod)
@@ -197,6 +202,7 @@ def test_rxe_counts_end_with_their_provider(lab):
     assert newest(device) == (2, 0, 0)
 
 
+@pytest.mark.slow
 def test_hidden_mrs_cost_linear_time(lab):
     device, pod = lab.rxe(), lab.netns("pod")
     host, tenant = device.job(), device.job(pod)

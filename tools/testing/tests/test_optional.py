@@ -22,6 +22,7 @@ def listed(device, which=""):
     return words[words.index("optional-counters") + 1:] if words else []
 
 
+@pytest.mark.kernel
 def test_vport_counters(lab):
     device = lab.mlx5()
     model = device.model
@@ -53,6 +54,7 @@ def test_vport_counters_need_the_capability(lab):
         VPORT_FIELDS)
 
 
+@pytest.mark.kernel
 def test_the_drivers_own_work_across_load_and_unload(stock):
     guest, device = stock.guest, stock.mlx5()
     model = device.model
@@ -108,6 +110,7 @@ def test_change_is_all_or_nothing(lab):
     assert (listed(device), len(model.flow_counters)) == (wanted, 1)
 
 
+@pytest.mark.kernel
 def test_optional_counters_of_a_set(stock):
     guest, device = stock.guest, stock.mlx5()
     model = device.model

@@ -28,6 +28,7 @@ def everything(device, ports=(1,)):
     }
 
 
+@pytest.mark.kernel
 @pytest.mark.parametrize("options", [{}, {"roce": True}, NO_OPTIONAL_GROUPS],
                          ids=["infiniband", "roce", "old-firmware"])
 def test_mlx5_equals_stock(stock, options):
@@ -59,6 +60,7 @@ def test_multiport_mlx5_is_left_to_its_driver(stock):
     assert everything(device, (1, 2)) == before
 
 
+@pytest.mark.kernel
 def test_mana_shows_every_field(stock):
     guest, device = stock.guest, stock.mana(ports=2)
     model = device.model
@@ -86,6 +88,7 @@ def test_mana_shows_every_field(stock):
         assert device.show() == device.files() == device.files(0) == {}
 
 
+@pytest.mark.kernel
 def test_old_mana_firmware_has_no_false_zeros(stock):
     device = stock.mana(version=1, device_counters=False)
     device.model.fill()
@@ -102,6 +105,7 @@ def test_old_mana_firmware_has_no_false_zeros(stock):
     assert len(status) == 26
 
 
+@pytest.mark.kernel
 def test_device_without_counters_hides_no_other(stock):
     stock.mana()
     later = stock.rxe()
@@ -115,6 +119,7 @@ def test_device_without_counters_hides_no_other(stock):
         stock.guest.run(f"rdma {command}")
 
 
+@pytest.mark.kernel
 def test_rxe_equals_stock(stock):
     device = stock.rxe()
     stock.guest.load()
@@ -221,6 +226,7 @@ def test_modprobe_loads_the_providers_that_are_needed(stock):
     assert "vport" in guest.run(supported)
 
 
+@pytest.mark.kernel
 def test_first_request_after_modprobe_is_answered_in_full(stock):
     device = stock.mana()
     record, = stock.guest.json(

@@ -3,6 +3,8 @@
 
 import re
 
+import pytest
+
 
 def verdicts(guest, device, prefix=""):
     result = guest.attempt(
@@ -14,6 +16,7 @@ def verdicts(guest, device, prefix=""):
         result.err, re.M | re.S))
 
 
+@pytest.mark.slow
 def test_same_verdicts(stock):
     device = stock.rxe()
     stock.expect_log("rdma_rxe|rxe0")

@@ -11,25 +11,27 @@ from load import under_load
 def reload_under_load(lab, cycles):
     guest = lab.guest
     lab.netns("pod")
-    devices = [lab.mlx5(), lab.rxe()]
+    devices = lab.devices()
     if lab.kernel.has_mana:
         lab.mana()
 
     with under_load(lab, devices):
-        guest.run("rmmod rdmastat_mlx5 rdmastat_rxe && "
-                  "modprobe -a rdmastat_mlx5 rdmastat_rxe")
+        providers = " ".join(guest.modules() - {"rdmastat"})
+        guest.run(f"rmmod {providers} && modprobe -a {providers}")
         for _ in range(cycles):
             wait_for(lambda: not guest.try_unload().status, "rmmod", 300)
             guest.load()
 
 
+@pytest.mark.kernel
+@pytest.mark.lifetime
 @pytest.mark.smp
 def test_reloads_on_two_cpus(lab):
     reload_under_load(lab, 10 if lab.kernel.debug else 2)
 
 
-# The debug kernel preempts, so one CPU has its races too.
+# The debug kernels preempt, so one CPU has its races too.
 @pytest.mark.debug
-@pytest.mark.long
-def test_two_hundred_reloads(lab):
-    reload_under_load(lab, 200)
+@pytest.mark.stress
+def test_reloads_on_one_cpu(lab, soak):
+    reload_under_load(lab, 200 if soak else 2)

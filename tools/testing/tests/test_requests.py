@@ -4,6 +4,8 @@
 import errno
 import struct
 
+import pytest
+
 from lab.nldev import pack
 
 AUTO, MANUAL = 1, 2
@@ -67,6 +69,7 @@ def state(device):
     return device.guest.run("rdma stat mode; rdma stat qp mode; rdma stat qp")
 
 
+@pytest.mark.kernel
 def test_malformed_requests(stock):
     device = stock.mlx5()
     stock.expect_log("attribute type .* has an invalid length|bytes leftover|"
@@ -86,6 +89,7 @@ def test_malformed_requests(stock):
     assert state(device) == before
 
 
+@pytest.mark.kernel
 def test_queries_are_as_lenient_as_stock(stock):
     device = stock.rxe()
     stock.expect_log("bytes leftover|invalid length|callbacks suppressed")

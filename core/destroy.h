@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_DESTROY_H
+#define _RDMASTAT_DESTROY_H
+
+#include "qp.h"
+
+bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp);
+int rdmastat_qp_destroy(struct rdmastat_device *dev, struct ib_qp *ibqp,
+			struct ib_udata *udata);
+
+#endif

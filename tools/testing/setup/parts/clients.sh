@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+#
+# An old iproute2, an rdma-core that is newer than any release's, promtool and perftest.
+
+sed -n 's/ trixie / sid /p' /etc/apt/sources.list >/etc/apt/sources.list.d/sid.list
+apt-get -qq update
+mkdir -p /opt/clients/old /opt/clients/new
+apt-get -q download iproute2/bookworm
+dpkg-deb -x iproute2_*.deb /opt/clients/old
+apt-get -q download promtool perftest libibumad3 librdmacm1t64 libpci3
+rm iproute2_*.deb
+for deb in *.deb; do
+	dpkg-deb -x "$deb" /opt/clients/other
+	rm "$deb"
+done
+
+apt-get -q download libibverbs1/sid ibverbs-providers/sid ibverbs-utils/sid \
+	libc6/sid libnl-3-200/sid libnl-route-3-200/sid
+for deb in *.deb; do
+	dpkg-deb -x "$deb" /opt/clients/new
+done
+rm /etc/apt/sources.list.d/sid.list
