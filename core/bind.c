@@ -34,11 +34,12 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 
 	mutex_lock(&set->driver_lock);
 	err = set->lost ? -ENOENT : rdmastat_counter_bind(set, qp->ibqp);
-	/* Older mlx5 drivers free a set whenever a bind to it fails. */
 	lost = set->born && !set->lost && set->counter->id != set->id;
-	if (lost)
+	if (lost) {
+		mutex_lock(&dev->lock);
 		rdmastat_set_lose(set);
-	if (!err && !set->born) {
+		mutex_unlock(&dev->lock);
+	} else if (!err && !set->born) {
 		mutex_lock(&dev->lock);
 		rdmastat_set_publish(set);
 		mutex_unlock(&dev->lock);
@@ -46,8 +47,12 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 	}
 	mutex_unlock(&set->driver_lock);
 
-	if (lost)
+	if (lost) {
 		rdmastat_counter_unpublish(set->counter);
+		/* Its other QPs need a new set, but one QP could go on spoiling those. */
+		if (current_work() != &dev->take_in)
+			queue_work(rdmastat_wq, &dev->take_in);
+	}
 	return err;
 }
 

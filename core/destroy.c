@@ -80,14 +80,17 @@ bool rdmastat_qp_leaving(struct rdmastat_device *dev, struct ib_qp *ibqp)
 
 	lockdep_assert_held(&locked->lock);
 
+	/* A move may be waiting for a reader of the set, who needs this lock. */
+	mutex_unlock(&locked->lock);
+	set_dying(qp, true);
+
 	/*
 	 * The lock keeps out ib_core's own queries of the set. While the device is
 	 * live our hook answers those, so let them pass: sysfs readers would
 	 * otherwise wait for firmware with us.
 	 */
-	if (live)
-		mutex_unlock(&locked->lock);
-	set_dying(qp, true);
+	if (!live)
+		mutex_lock(&locked->lock);
 	leave_set(dev, ibqp, qp, locked);
 	if (live)
 		mutex_lock(&locked->lock);

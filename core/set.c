@@ -295,6 +295,8 @@ struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_port *port,
 	}
 	rdmastat_counter_get(counter);
 	rdmastat_set_publish(set);
+	if (rdmastat_counter_lost(counter))
+		rdmastat_set_lose(set);
 	return set;
 }
 
@@ -326,20 +328,20 @@ int rdmastat_set_give_to_host(struct rdmastat_set *set)
 }
 
 /*
- * The driver has freed the firmware's set, whose id may now go to another. Called
- * with a reference and @set->driver_lock, and without dev->lock.
+ * The driver has freed the firmware's set, whose id may now go to another. The caller
+ * has a reference, and holds @set->driver_lock if anyone else can reach the set.
  */
 void rdmastat_set_lose(struct rdmastat_set *set)
 {
 	struct rdmastat_device *dev = rdmastat_set_dev(set);
 
+	lockdep_assert_held(&dev->lock);
+
 	rdmastat_device_fault(dev, RDMASTAT_FAULT_COUNTS_LOST);
-	mutex_lock(&dev->lock);
 	WRITE_ONCE(set->lost, true);
 	rb_erase(&set->id_node, &dev->sets);
 	hash_del(&set->key_node);
 	stop_keeping(set);
-	mutex_unlock(&dev->lock);
 }
 
 void rdmastat_set_put(struct rdmastat_set *set)

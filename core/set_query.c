@@ -18,10 +18,14 @@ static int query_provider(struct rdmastat_set *set)
 	if (filled < 0)
 		return filled;
 
+	/* If a bind has lost the set meanwhile, the values may be another's. */
+	mutex_lock(&set->driver_lock);
 	mutex_lock(&dev->lock);
-	rdmastat_tally_store_family(&set->tally, set->key.port->set_layout,
-				    ops->family, values, filled);
+	if (!set->lost)
+		rdmastat_tally_store_family(&set->tally, set->key.port->set_layout,
+					    ops->family, values, filled);
 	mutex_unlock(&dev->lock);
+	mutex_unlock(&set->driver_lock);
 	return 0;
 }
 

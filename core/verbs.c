@@ -26,9 +26,11 @@ static bool may_bind(const struct rdmastat_device *dev)
 	return rdmastat_device_live(dev) && dev->sets_kind != RDMASTAT_SETS_NONE;
 }
 
-/* It is in no set of its own namespace, and either needs one or is in another's. */
+/* It is in no live set of its own namespace, and needs one or is in another. */
 static bool astray(const struct rdmastat_device *dev, const struct rdmastat_qp *qp)
 {
+	if (qp->set && READ_ONCE(qp->set->lost))
+		return true;
 	return (qp->set ? qp->set->key.account : dev->host) != qp->account;
 }
 

@@ -9,7 +9,7 @@
 #include <compat/ib_core.h>
 #include <linux/uaccess.h>
 
-#include "../set.h"
+#include "counter.h"
 #include "restrack.h"
 #include "table.h"
 
@@ -193,7 +193,8 @@ static u64 off_the_books(const struct rdmastat_port *port, unsigned int index)
 
 	list_for_each_entry(set, &port->sets, port_node)
 		if (index < port->set_layout->num)
-			sum += set->tally.carry[index];
+			sum += set->lost ? rdmastat_tally_total(&set->tally, index) :
+					   set->tally.carry[index];
 	return sum;
 }
 
@@ -211,8 +212,24 @@ static void leave_last_values(const struct rdmastat_port *port)
 	const struct rdmastat_set *set;
 
 	copy_raw(port->books.stats, &port->tally);
+	list_for_each_entry(set, &port->sets, port_node) {
+		struct rdma_hw_stats *stats = set->counter->stats;
+
+		if (set->lost)
+			memset64(stats->value, 0, stats->num_counters);
+		else
+			copy_raw(stats, &set->tally);
+	}
+}
+
+/* A set may have been born with the id of a lost one that ib_core still listed. */
+static void list_sets(const struct rdmastat_port *port)
+{
+	const struct rdmastat_set *set;
+
 	list_for_each_entry(set, &port->sets, port_node)
-		copy_raw(set->counter->stats, &set->tally);
+		if (set->born && !set->lost && !set->counter->res.valid)
+			rdmastat_counter_publish(set->counter);
 }
 
 /* The queue must be paused, and the software sets gone. */
@@ -228,6 +245,7 @@ void rdmastat_books_give_back(struct rdmastat_port *port)
 		port->tally.carry[i] = 0;
 	}
 	leave_last_values(port);
+	list_sets(port);
 	set_taken(port, false);
 	mutex_unlock(&port->dev->lock);
 	rdmastat_books_unlock(port);

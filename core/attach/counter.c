@@ -93,6 +93,12 @@ void rdmastat_counter_describe(const struct rdma_counter *counter,
 		key->pid = task_pid_nr(counter->res.task);
 }
 
+/* Older mlx5 drivers free a set, and clear its id, whenever a bind to it fails. */
+bool rdmastat_counter_lost(const struct rdma_counter *counter)
+{
+	return !counter->id && counter->res.id;
+}
+
 void rdmastat_counter_publish(struct rdma_counter *counter)
 {
 	rdma_restrack_add(&counter->res);
@@ -137,7 +143,8 @@ void rdmastat_counter_give_back(struct rdmastat_port *port,
 	}
 
 	mutex_lock(&counter->lock);
-	port->dev->driver.counter_update_stats(counter);
+	if (!rdmastat_counter_lost(counter))
+		port->dev->driver.counter_update_stats(counter);
 	for (i = 0; history && i < min(history->num_counters, counter->stats->num_counters); i++)
 		history->value[i] += counter->stats->value[i];
 	mutex_unlock(&counter->lock);

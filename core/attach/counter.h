@@ -9,6 +9,7 @@ struct rdma_counter *rdmastat_counter_alloc(const struct rdmastat_set_key *key,
 					    struct ib_qp *qp);
 void rdmastat_counter_describe(const struct rdma_counter *counter,
 			       struct rdmastat_set_key *key);
+bool rdmastat_counter_lost(const struct rdma_counter *counter);
 void rdmastat_counter_publish(struct rdma_counter *counter);
 void rdmastat_counter_unpublish(struct rdma_counter *counter);
 void rdmastat_counter_destroy(struct rdma_counter *counter);

@@ -108,6 +108,11 @@ int rdmastat_generic_query_set(struct rdmastat_set *set)
 	int err;
 
 	mutex_lock(&set->driver_lock);
+	if (set->lost) {
+		mutex_unlock(&set->driver_lock);
+		return 0;
+	}
+
 	if (READ_ONCE(port->set_layout_exact))
 		err = port->dev->driver.counter_update_stats(set->counter);
 	else

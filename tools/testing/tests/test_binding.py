@@ -287,23 +287,3 @@ def test_sets_and_mode_pass_between_stock_and_us(stock):
     ours.exit()
     assert (device.sets(), total(device)) == ([], 1112)
     device.auto("type on")
-
-
-@pytest.mark.kernel
-def test_a_refused_bind_spoils_no_later_qp(lab):
-    """Older drivers free the set that they could not bind to."""
-    device, pod = lab.mlx5(), lab.netns("pod")
-    lab.expect_log("RTS2RTS_QP|no set for a QP")
-    job, qpn = run_job(device, pod, 2)
-    home = device.sets()[0]["cntn"]
-    cntn = device.bind(qpn)
-    assert total(device, pod) == 2
-    device.model.refused = {"RTS2RTS_QP"}
-    assert device.try_unbind(qpn, cntn).errno
-    device.model.heal()
-    assert device.status()["healthy"] == (home in device.model.sets)
-
-    run_job(device, lab.netns("other"), 100)
-    send(device, job, job.create(), 10)
-    assert [total(device, netns) for netns in (pod, "other", None)] == [
-        12, 100, 112]

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Stops the next call of a function at its entry, so that a test can order a race.
- * The function must be free to sleep, and take at most three arguments.
+ * The function must be free to sleep, and take at most four arguments.
  *
  * Write "hold SYMBOL", "release SYMBOL" or "fail SYMBOL" to the parameter "control".
  * The last makes the call return -EIO. Reading lists the functions that hold a task.
@@ -12,7 +12,7 @@
 
 #define SYMBOL_SIZE	64
 
-typedef long (*function_t)(long, long, long);
+typedef long (*function_t)(long, long, long, long);
 
 static struct trap {
 	struct kprobe probe;
@@ -25,7 +25,7 @@ static struct trap {
 
 #define for_each_trap(trap) for (trap = traps; trap < traps + ARRAY_SIZE(traps); trap++)
 
-static long stand_in(long first, long second, long third)
+static long stand_in(long first, long second, long third, long fourth)
 {
 	struct trap *trap;
 	function_t function;
@@ -39,7 +39,7 @@ static long stand_in(long first, long second, long third)
 		wait_for_completion(&trap->released);
 	WRITE_ONCE(trap->task, NULL);
 	complete(&trap->left);
-	return function ? function(first, second, third) : -EIO;
+	return function ? function(first, second, third, fourth) : -EIO;
 }
 
 static int before(struct kprobe *probe, struct pt_regs *regs)

@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Firmware refuses a bind. Older mlx5 drivers then free the set."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lab.guest import wait_for
+from lab.stalls import Stalls
+
+from traffic import run_job, send, total
+
+# The model does not free a set that still counts a QP.
+REFUSALS = {"RTS2RTS_QP", "DEALLOC_Q_COUNTER"}
+
+
+class Once(set):
+    def __contains__(self, name):
+        found = super().__contains__(name)
+        self.discard(name)
+        return found
+
+
+class Pod:
+    """A QP has counted 10 in its namespace's set, and then left that."""
+
+    def __init__(self, lab):
+        lab.expect_log("RTS2RTS_QP|DEALLOC_Q_COUNTER|no set for a QP")
+        self.device = device = lab.mlx5()
+        self.job, self.qpn = run_job(device, lab.netns("pod"), 10)
+        self.home = device.model.qps[self.qpn].counter_set
+        self.away = device.bind(self.qpn)
+        assert device.read("pod")["packet_seq_err"] == 10
+
+    def fail_to_return(self, refused):
+        self.device.model.refused = refused
+        self.device.try_unbind(self.qpn, self.away)
+        assert self.device.model.commands["RTS2RTS_QP"] > 1
+
+
+@pytest.mark.kernel
+def test_a_refused_bind_spoils_no_later_qp(lab):
+    pod = Pod(lab)
+    device = pod.device
+    pod.fail_to_return({"RTS2RTS_QP"})
+    device.model.heal()
+    assert device.status()["healthy"] == (pod.home in device.model.sets)
+
+    run_job(device, lab.netns("other"), 100)
+    send(device, pod.job, pod.job.create(), 4)
+    assert [total(device, netns) for netns in ("pod", "other", None)] == [
+        14, 100, 114]
+
+
+@pytest.mark.parametrize("query", ["rdmastat_mlx5:mlx5_stat_query_set",
+                                   "rdmastat:rdmastat_generic_query_set"])
+def test_its_id_is_reused_at_once(lab, query):
+    """While the old set is being read, and before ib_core has forgotten it."""
+    pod, stalls = Pod(lab), Stalls(lab.guest)
+    device, forget = pod.device, "rdmastat:rdmastat_counter_unpublish"
+    if "generic" in query:
+        lab.guest.run("rmmod rdmastat_mlx5")
+    other = device.job(lab.netns("other"))
+    stalls.hold(query)
+    stalls.hold(forget)
+    with ThreadPoolExecutor() as pool:
+        try:
+            pool.submit(device.ask, "STAT_GET", STAT_RES="RES_QP",
+                        STAT_COUNTER_ID=pod.home)
+            wait_for(lambda: stalls.holds(query), "the query")
+            failing = pool.submit(pod.fail_to_return, {"RTS2RTS_QP"})
+            wait_for(lambda: failing.done() or stalls.holds(forget), "a bind")
+            device.model.heal()
+            send(device, other, other.create(), 2)
+        finally:
+            stalls.release_all()
+        failing.result()
+    assert (total(device, "pod"), total(device)) == (10, 12)
+    lab.guest.unload()
+    assert total(device) == 12
+
+
+def test_its_qps_move_on(lab):
+    pod = Pod(lab)
+    device, qpn = pod.device, pod.job.create()
+    device.bind(pod.job.create(), pod.away)
+    # That set keeps a QP, so that only the driver can ask for a release.
+    pod.fail_to_return(Once(REFUSALS))
+    if device.model.commands["DEALLOC_Q_COUNTER"]:
+        wait_for(lambda: device.model.qps[qpn].counter_set != pod.home, "it")
+        del device.model.sets[pod.home]
+    device.model.heal()
+    send(device, pod.job, qpn, 4)
+    assert total(device) == 14
+
+
+def test_its_counts_are_handed_back(lab):
+    pod = Pod(lab)
+    device = pod.device
+    pod.job.create()
+    pod.fail_to_return(REFUSALS)
+    lab.guest.unload()
+    assert total(device) == 10
+
+    # ib_core asks for set 0 when it releases such a counter.
+    lab.expect_log("QUERY_Q_COUNTER")
+    device.model.refused = {"QUERY_Q_COUNTER"}
+    lost = device.model.commands["DEALLOC_Q_COUNTER"]
+    pod.job.exit()
+    if lost:
+        del device.model.sets[pod.home]
+
+
+def test_one_that_stock_has_lost_is_reported(stock):
+    stock.expect_log("RTS2RTS_QP|DEALLOC_Q_COUNTER")
+    device = stock.mlx5()
+    job, qpn = run_job(device, None, 4)
+    cntn = device.bind(qpn)
+    device.model.refused = REFUSALS
+    assert device.try_bind(job.create(), cntn).errno
+    lost = device.model.commands["DEALLOC_Q_COUNTER"]
+    device.model.heal()
+
+    stock.guest.load()
+    assert total(device) == 4
+    assert device.status()["healthy"] == (not lost)
+    if lost:
+        job.exit()
+        del device.model.sets[cntn]
