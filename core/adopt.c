@@ -163,10 +163,39 @@ static int adopt_strays(struct rdmastat_device *dev)
 	return 0;
 }
 
+/* ib_core still lists a set that it has lost, under an id that a new one may need. */
+static void unlist_lost_sets(struct rdmastat_device *dev)
+{
+	struct rdma_counter *counter;
+	struct rdmastat_set *set;
+	unsigned long id;
+
+	for (id = 0; (counter = rdmastat_restrack_next_counter(dev, &id)); id++) {
+		mutex_lock(&dev->lock);
+		set = rdmastat_set_of_counter(dev, counter);
+		set = set && set->lost ? rdmastat_set_get(set) : NULL;
+		mutex_unlock(&dev->lock);
+		rdma_restrack_put(&counter->res);
+		if (!set)
+			continue;
+
+		rdmastat_counter_unpublish(counter);
+		mutex_lock(&dev->lock);
+		rdmastat_set_put(set);
+		mutex_unlock(&dev->lock);
+	}
+}
+
 /* On success, every set is either ours or in ib_core's history. */
 int rdmastat_adopt_sets(struct rdmastat_device *dev)
 {
+	int err;
+
 	if (dev->sets_kind != RDMASTAT_SETS_HARDWARE)
 		return 0;
-	return adopt_by_qps(dev) ?: adopt_strays(dev);
+
+	err = adopt_by_qps(dev) ?: adopt_strays(dev);
+	if (!err)
+		unlist_lost_sets(dev);
+	return err;
 }

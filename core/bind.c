@@ -49,9 +49,9 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 
 	if (lost) {
 		rdmastat_counter_unpublish(set->counter);
-		/* Its other QPs need a new set, but one QP could go on spoiling those. */
-		if (current_work() != &dev->take_in)
-			queue_work(rdmastat_wq, &dev->take_in);
+		/* Its other QPs need a new set, which this one must not spoil too. */
+		qp->lost_a_set = true;
+		queue_work(rdmastat_wq, &dev->take_in);
 	}
 	return err;
 }

@@ -20,6 +20,7 @@
  * @racing: It is pinned, on a kernel where that does not keep a destroy away.
  * @moved: It has been moved in that state.
  * @retention: Keeps the sets of such moves.
+ * @lost_a_set: The driver has freed a set because it could not bind this QP.
  * @set: The set that it is bound to.
  * @counted: The set that its traffic goes to. Hardware moves a QP only in RESET
  *	and RTS, so this may lag behind @set. Each holds a reference.
@@ -41,6 +42,7 @@ struct rdmastat_qp {
 	bool racing;
 	bool moved;
 	struct rdmastat_retention *retention;
+	bool lost_a_set;
 
 	struct rdmastat_set *set;
 	struct rdmastat_set __rcu *counted;

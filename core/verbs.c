@@ -154,7 +154,8 @@ static void take_in_running(struct rdmastat_device *dev, struct ib_qp *ibqp)
 	down_read(&dev->binding_rwsem);
 	qp = may_bind(dev) && is_user_qp(ibqp) ? track(dev, ibqp) : NULL;
 	if (qp && rdmastat_qp_pin(dev, qp)) {
-		take_in(dev, qp, ibqp->port, false);
+		if (!qp->lost_a_set)
+			take_in(dev, qp, ibqp->port, false);
 		rdmastat_qp_unpin(dev, qp);
 	}
 	up_read(&dev->binding_rwsem);

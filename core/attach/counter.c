@@ -102,6 +102,8 @@ bool rdmastat_counter_lost(const struct rdma_counter *counter)
 void rdmastat_counter_publish(struct rdma_counter *counter)
 {
 	rdma_restrack_add(&counter->res);
+	/* The add leaves 0 here if a lost set still has the id. */
+	counter->res.id = counter->id;
 }
 
 /* Waits for ib_core's readers. It may be repeated, and needs no publish before. */

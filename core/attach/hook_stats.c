@@ -3,6 +3,7 @@
 #include "../optional.h"
 #include "../snapshot.h"
 #include "call.h"
+#include "counter.h"
 
 static struct rdmastat_port *taken_port(struct rdmastat_device *dev, u32 num)
 {
@@ -61,7 +62,7 @@ static int counter_update_stats(struct rdma_counter *counter)
 
 	if (port) {
 		mutex_lock(&dev->lock);
-		ours = rdmastat_set_of_counter(dev, counter);
+		ours = rdmastat_counter_lost(counter) || rdmastat_set_of_counter(dev, counter);
 		mutex_unlock(&dev->lock);
 	}
 	return hook_leave(&call, ours ? -EALREADY : call.driver->counter_update_stats(counter));

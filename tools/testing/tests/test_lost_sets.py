@@ -127,3 +127,45 @@ def test_one_that_stock_has_lost_is_reported(stock):
     if lost:
         job.exit()
         del device.model.sets[cntn]
+
+
+def test_one_that_stock_has_lost_gives_up_its_id(stock):
+    stock.expect_log("RTS2RTS_QP|QUERY_Q_COUNTER")
+    device = stock.mlx5()
+    job = device.job()
+    cntn = device.bind(job.create("init"))
+    device.model.refused = {"RTS2RTS_QP"}
+    assert device.try_bind(job.create(), cntn).errno
+    device.model.heal()
+
+    stock.guest.load()
+    run_job(device, stock.netns("pod"), 2)
+    stock.guest.unload()
+    assert total(device) == 2
+    device.model.refused = {"QUERY_Q_COUNTER"}
+    job.exit()
+
+
+def test_a_loss_at_load_strands_no_qp(stock):
+    class AfterTheFirstBind(Once):
+        def __contains__(self, name):
+            return binds() > 1 and super().__contains__(name)
+
+    def binds():
+        return model.commands["RTS2RTS_QP"]
+
+    stock.expect_log("RTS2RTS_QP|DEALLOC_Q_COUNTER|no set for a QP")
+    device = stock.mlx5()
+    model, job = device.model, device.job(stock.netns("pod"))
+    first, _ = job.create_many(2)
+    model.refused = AfterTheFirstBind(REFUSALS)
+    stock.guest.load()
+    wait_for(lambda: not device.status()["healthy"], "the refusal")
+    if model.commands["DEALLOC_Q_COUNTER"]:
+        wait_for(lambda: binds() > 2, "a new set", 10)
+    model.heal()
+    send(device, job, first, 4)
+    assert total(device) == 4
+    for lost in set(model.sets) - {model.default_set,
+                                   model.qps[first].counter_set}:
+        del model.sets[lost]
