@@ -8,14 +8,20 @@
 
 #define RELEASE_POLL_MS	10
 
-static struct rdma_counter *foreign_counter(struct rdmastat_qp *qp)
+static struct rdma_counter *foreign_counter(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 {
 	struct rdma_counter *counter = READ_ONCE(qp->ibqp->counter);
 
 	lockdep_assert_held(&qp->lock);
 
-	/* One that ib_core is still making is adopted in the modify_qp that follows. */
-	return counter && !qp->set && counter->res.valid ? counter : NULL;
+	if (!counter || qp->set)
+		return NULL;
+
+	/*
+	 * One that ib_core is still making is adopted in the modify_qp that follows.
+	 * One that is ours and not listed has been lost.
+	 */
+	return counter->res.valid || rdmastat_set_of_counter(dev, counter) ? counter : NULL;
 }
 
 /* If ib_core has bound @qp, make its set ours. Called with no lock held. */
@@ -30,8 +36,10 @@ int rdmastat_adopt_set_of(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 		return 0;
 
 	mutex_lock(&qp->lock);
-	counter = foreign_counter(qp);
+	mutex_lock(&dev->lock);
+	counter = foreign_counter(dev, qp);
 	port = counter ? rdmastat_device_port(dev, counter->port) : NULL;
+	mutex_unlock(&dev->lock);
 	mutex_unlock(&qp->lock);
 	if (!port)
 		return 0;
@@ -40,7 +48,7 @@ int rdmastat_adopt_set_of(struct rdmastat_device *dev, struct rdmastat_qp *qp)
 	rdmastat_books_lock(port);
 	mutex_lock(&qp->lock);
 	mutex_lock(&dev->lock);
-	counter = foreign_counter(qp);
+	counter = foreign_counter(dev, qp);
 	if (counter) {
 		set = rdmastat_set_get(rdmastat_set_of_counter(dev, counter)) ?:
 		      rdmastat_set_adopt(port, qp->account, counter);

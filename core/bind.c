@@ -52,6 +52,9 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 		/* Its other QPs need a new set, which this one must not spoil too. */
 		qp->lost_a_set = true;
 		queue_work(rdmastat_wq, &dev->take_in);
+	} else if (!err && current_work() != &dev->take_in) {
+		/* Not in that work, which must run out of QPs to try. */
+		qp->lost_a_set = false;
 	}
 	return err;
 }

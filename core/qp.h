@@ -20,7 +20,8 @@
  * @racing: It is pinned, on a kernel where that does not keep a destroy away.
  * @moved: It has been moved in that state.
  * @retention: Keeps the sets of such moves.
- * @lost_a_set: The driver has freed a set because it could not bind this QP.
+ * @lost_a_set: The driver has freed a set because it could not bind this QP, and
+ *	has not bound it on request since.
  * @set: The set that it is bound to.
  * @counted: The set that its traffic goes to. Hardware moves a QP only in RESET
  *	and RTS, so this may lag behind @set. Each holds a reference.

@@ -94,6 +94,26 @@ def test_its_qps_move_on(lab):
     assert total(device) == 14
 
 
+def test_a_qp_that_was_refused_once_moves_on_too(lab):
+    pod = Pod(lab)
+    device, model = pod.device, pod.device.model
+    pod.fail_to_return({"RTS2RTS_QP"})
+    model.heal()
+    device.unbind(pod.qpn, pod.away)
+    home, second = model.qps[pod.qpn].counter_set, pod.job.create()
+    away = device.bind(second)
+    device.bind(pod.job.create(), away)
+
+    model.refused = Once(REFUSALS)
+    device.try_unbind(second, away)
+    if not model.refused:
+        wait_for(lambda: model.qps[pod.qpn].counter_set != home, "it", 10)
+        del model.sets[home]
+    model.heal()
+    send(device, pod.job, pod.qpn, 4)
+    assert total(device) == 14
+
+
 def test_its_counts_are_handed_back(lab):
     pod = Pod(lab)
     device = pod.device
