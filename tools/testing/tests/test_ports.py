@@ -65,7 +65,7 @@ def test_mana_shows_every_field(stock):
     guest, device = stock.guest, stock.mana(ports=2)
     model = device.model
     served = bool(guest.list(device.folder()))
-    assert served == (stock.kernel.series != "6.12")
+    assert served == (stock.kernel.major >= 7)
     guest.load()
     model.fill()
 
