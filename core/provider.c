@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The provider registry: loading providers, and pairing them with devices. */
-#include <linux/kmod.h>
+#include <compat/stack.h>
 
 #include "index.h"
 #include "mr.h"
@@ -36,7 +36,7 @@ static void load_providers(struct work_struct *work)
 
 	for_each_set_bit(id, loading, MAX_DRIVERS) {
 		if (pinned)
-			request_module("rdmastat-driver-%u", id);
+			compat_request_module("rdmastat-driver-%u", id);
 		clear_bit(id, loading);
 		rdmastat_index_changed();
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading and writing one setting of one port. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "catalog.h"
 #include "change.h"
@@ -32,8 +33,9 @@ static int set_lifespan(const struct change *change, unsigned int milliseconds)
 {
 	FILE *file = open_lifespan(change, "r+e");
 
+	/* OFED's file for a port refuses even root. */
 	if (!file)
-		return errno;
+		return errno == EACCES && !geteuid() ? EOPNOTSUPP : errno;
 	fprintf(file, "%u\n", milliseconds);
 	return fclose(file) ? errno : 0;
 }

@@ -4,7 +4,7 @@
 GENERAL = {
     "num_ports": 1, "log_pg_sz": 12, "uar_sz": 3, "cqe_version": 1,
     "log_max_qp": 17, "log_max_qp_sz": 15, "log_max_cq": 16,
-    "log_max_cq_sz": 22, "log_max_eq": 4, "log_max_eq_sz": 22,
+    "log_max_cq_sz": 22, "log_max_eq": 6, "log_max_eq_sz": 22,
     "log_max_mkey": 20, "log_max_pd": 20, "log_max_srq": 16,
     "log_max_srq_sz": 15, "log_max_msg": 30, "log_max_mrw_sz": 64,
     "log_max_klm_list_size": 16, "log_max_ra_req_qp": 4,

@@ -5,6 +5,7 @@ import errno
 
 import pytest
 
+from lab.device import outlast_default_lifespan
 from lab.mlx5 import VPORT_FIELDS
 
 CC = ["cc_rx_ce_pkts", "cc_rx_cnp_pkts", "cc_tx_cnp_pkts"]
@@ -32,7 +33,9 @@ def test_vport_counters(lab):
     assert set(listed(device, "supported")) >= {*CC, *VPORT_FIELDS}
     assert not model.commands["QUERY_VPORT_COUNTER"]
 
-    device.set_lifespan(10000)
+    # On OFED it cannot be changed.
+    if not lab.kernel.ofed:
+        device.set_lifespan(10000)
     for names in list(VPORT_FIELDS), ["tx_vport_rdma_unicast_bytes"]:
         switch(device, names)
         assert listed(device) == names
@@ -73,8 +76,8 @@ def test_the_drivers_own_work_across_load_and_unload(stock):
 
     switch(device, supported)
     count()
-    device.set_lifespan(0)
     device.read()
+    outlast_default_lifespan()
     queries = model.count_queries()
     ours = device.read()
     assert model.count_queries() == queries + 3 + len(supported)
