@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the command prints, byte for byte, for recorded netlink replies.
+
+A file in recorded/ is a transcript. To add a case, add its "$ rdmastat" line,
+and copy in what the failing test has written to build/.
+"""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from lab.build import BUILD, Kernel, run
+
+from replay import replay
+
+HERE = Path(__file__).parent
+
+
+def busy(recording):
+    """The second sample has a stale family."""
+    del recording["samples"][0]
+
+
+def moving(recording):
+    pass
+
+
+def empty(recording):
+    recording["devices"] = []
+    for sample in recording["samples"]:
+        for records in sample.values():
+            records.clear()
+
+
+def odd(recording):
+    """What is hard to bring about in a guest."""
+    recording["names"]['a"b\\\n\033[2J\udcff\x9bé\u202e'] = (
+        recording["names"].pop("red"))
+    recording["devices"].append([77, "unattached", 1])
+    for process in recording["processes"].values():
+        process.update(comm="%s\t\x7f", cgroup="2:cpu:/old\n0::/a:b")
+
+    for number, sample in enumerate(recording["samples"]):
+        port = sample["port-get"][0]
+        port["counter"] = {"Other-Driver": 2**64 - 2 + number,
+                           "current_rate": 9 - number,
+                           "rdma_tx_bytes": 5000 * number,
+                           "tx_vport_rdma_unicast_bytes": 7000 * number,
+                           "out_of_buffer": 5 - number}
+        del sample["netns-get"][-1]["netns-inode"]
+
+        kernel, implicit, gone = sample["mr-get"][:3]
+        sample["mr-get"][0] = {
+            "kernel-name" if key == "pid" else key:
+            "nvme" if key == "pid" else value for key, value in kernel.items()}
+        implicit["length"] = 2**64 - 1
+        gone["pid"] = 99999
+        sample["flow-get"][0]["qps"] = 300
+
+        device, first_port = sample["status-get"][:2]
+        device.update({"provider": "generic", "faults": 15})
+        first_port["family"][-1]["state"] = 3
+        sample["status-get"][-2].update({"declined": "no answer", "error": 5})
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("programs")
+    Kernel("6.12").make("tools", "CFLAGS=-O2 -Werror")
+    (folder / "rdmastat").symlink_to(BUILD / "tools/rdmastat")
+    run("gcc", "-Wall", "-Werror", "-shared", "-fPIC", HERE / "replay.c",
+        "-o", folder / "replay.so", "-lmnl")
+    return folder
+
+
+@pytest.mark.parametrize("case", [busy, moving, empty, odd])
+def test_transcript(programs, tmp_path, case):
+    recording = json.loads((HERE / "recorded/machine.json").read_text())
+    case(recording)
+    name = f"{case.__name__}.txt"
+    expected = (HERE / "recorded" / name).read_text()
+    commands = re.findall(r"^\$ rdmastat (.*)", expected, re.M)
+    printed = "".join(replay(programs, tmp_path, recording, arguments)
+                      for arguments in commands)
+    (BUILD / name).write_text(printed)
+    assert commands and printed.splitlines() == expected.splitlines()
