@@ -2,6 +2,7 @@
 #
 #   make [KDIR=...]           build the modules and tools; OFA_DIR=... names an OFED
 #   make install [KDIR=...]   install them, honouring DESTDIR and INSTALL_MOD_PATH
+#   make counters             write Documentation/counters.rst from the catalog
 #   make demo, make shell     try them in a guest; KERNEL=... names one of the lab's
 #   make check                run the linters and the tests; TESTS=... goes to pytest
 #   make check-all            run every test on every kernel, and boot arm64
@@ -34,7 +35,7 @@ test_on = $(lab) $(1),$(2) $(pytest) --kernels $(1) $(3) $(or $(TESTS),tools/tes
 fresh_seed = RDMASTAT_SEED=$${RDMASTAT_SEED:-$$(shuf -i 1-999999 -n 1)}
 version := $(shell cat include/version)
 
-.PHONY: all modules tools install modules_install tools_install clean
+.PHONY: all modules tools counters install modules_install tools_install clean
 .PHONY: check check-all check-debug soak check-packages bench deb rpm lint demo shell
 
 all: modules tools
@@ -58,6 +59,9 @@ modules:
 
 tools:
 	+$(tools)
+
+counters:
+	+$(tools) $@
 
 install: modules_install tools_install
 

@@ -10,13 +10,14 @@ Summary:        RDMA counters, by who caused them
 License:        GPL-2.0-only
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  gawk
 BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c) >= 0.14
 BuildRequires:  pkgconfig(libmnl)
+BuildRequires:  pkgconfig(libutf8proc)
 BuildRequires:  pkgconfig(ncursesw)
 BuildRequires:  python3-docutils
+BuildRequires:  uthash-devel
 Recommends:     %{name}-dkms
 Recommends:     iproute
 

@@ -5,8 +5,8 @@ PREFIX ?= /usr/local
 PKG_CONFIG ?= pkg-config
 RST2MAN ?= $(firstword $(shell command -v rst2man rst2man.py) rst2man)
 
-libraries := libmnl json-c ncursesw
-objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+libraries := libmnl json-c libutf8proc ncursesw
+objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c */*.c))
 version := $(shell cat ../../include/version)
 docs := ../../Documentation
 system := ../packaging/system
@@ -14,13 +14,13 @@ pages := $(O)/rdmastat.8 $(O)/rdmastat.conf.5
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes
-override CPPFLAGS += -D_GNU_SOURCE -I../../include -I$(O) -DRDMASTAT_VERSION='"$(version)"'
+override CPPFLAGS += -D_GNU_SOURCE -iquote . -I../../include -DRDMASTAT_VERSION='"$(version)"'
 
 # $(call need,TEST,DEBIAN PACKAGE[,EL PACKAGE])
 need = $(1) >/dev/null 2>&1 || { \
 	echo "rdmastat: the tools need $(2)$(if $(3), (on EL: $(3))): install it" >&2; exit 1; }
 
-.PHONY: all install prerequisites
+.PHONY: all install counters prerequisites
 .DELETE_ON_ERROR:
 
 all: $(O)/rdmastat $(pages)
@@ -30,16 +30,14 @@ prerequisites:
 	@$(call need,command -v $(PKG_CONFIG),pkgconf)
 	@$(call need,$(PKG_CONFIG) --exists libmnl,libmnl-dev,libmnl-devel)
 	@$(call need,$(PKG_CONFIG) --exists json-c,libjson-c-dev,json-c-devel)
+	@$(call need,$(PKG_CONFIG) --exists libutf8proc,libutf8proc-dev,utf8proc-devel)
+	@$(call need,$(CC) -E -include uthash.h -xc /dev/null,uthash-dev,uthash-devel)
 	@$(call need,$(PKG_CONFIG) --exists ncursesw,libncurses-dev,ncurses-devel)
 	@$(call need,command -v $(RST2MAN),python3-docutils)
-	@mkdir -p $(O)
+	@mkdir -p $(sort $(dir $(objects)))
 
-$(O)/catalog.inc: catalog.awk $(docs)/counters.rst | prerequisites
-	awk -f $^ >$@
-
-$(O)/catalog.o: $(O)/catalog.inc
-
-$(O)/%.o: %.c $(wildcard *.h) ../../include/uapi/rdmastat.h ../../include/version | prerequisites
+$(O)/%.o: %.c $(wildcard */*.h */*.def) ../../include/uapi/rdmastat.h ../../include/version \
+	  | prerequisites
 	$(CC) $(CPPFLAGS) $(CFLAGS) $$($(PKG_CONFIG) --cflags $(libraries)) -c -o $@ $<
 
 $(O)/rdmastat: $(objects)
@@ -47,6 +45,9 @@ $(O)/rdmastat: $(objects)
 
 $(pages): $(O)/%: $(docs)/man/%.rst | prerequisites
 	$(RST2MAN) --strict $< $@
+
+counters: $(O)/rdmastat
+	$< -j explain | python3 counters_page.py >$(docs)/counters.rst
 
 to := $(DESTDIR)$(PREFIX)
 # $(call install_located,FILE,DIRECTORY): for those that name a program by its path.

@@ -1,18 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line. */
 #include <ctype.h>
-#include <err.h>
 #include <getopt.h>
 
-#include "rdmastat.h"
+#include "cmd/apply.h"
+#include "cmd/explain.h"
+#include "cmd/metrics.h"
+#include "cmd/show.h"
+#include "cmd/status.h"
+#include "cmd/top.h"
+#include "out/json.h"
+#include "out/text.h"
 
 #define COMMON_OPTIONS	"jd"
 
-struct options options = { .config = DEFAULT_CONFIG };
-
-static const struct command * const commands[] = {
-	&show_command, &top_command, &netns_command, &mr_command, &flow_command,
-	&status_command, &explain_command, &metrics_command, &apply_command,
+/* The first is the default. */
+static const struct command {
+	const char *name;
+	const char *arguments;
+	/* The short options that it takes, besides the common ones. */
+	const char *options;
+	int (*run)(const struct options *options, char **words);
+	const char *summary;
+} commands[] = {
+	{ "show", "[INTERVAL [COUNT]]", "aco", show_ports,
+	  "ports' and devices' counters, or their rates" },
+	{ "top", "[VIEW] [INTERVAL [COUNT]]", "c", run_top,
+	  "who is causing what, live" },
+	{ "netns", "[INTERVAL [COUNT]]", "aco", show_namespaces,
+	  "the counts of each network namespace" },
+	{ "mr", "", "co", show_mrs,
+	  "memory regions and their owners, by page faults" },
+	{ "flow", "", "co", show_flows,
+	  "applications' flow counters" },
+	{ "status", "", "no", run_status,
+	  "whether the numbers are fresh and whole" },
+	{ "explain", "[NAME...]", "o", run_explain,
+	  "what a counter means, and what to check" },
+	{ "metrics", "", "co", run_metrics,
+	  "everything, for Prometheus" },
+	{ "apply", "", "fn", run_apply,
+	  "put the settings of " DEFAULT_CONFIG " in force" },
 };
 
 static void print_help(void)
@@ -20,8 +48,8 @@ static void print_help(void)
 	fputs("Usage: rdmastat [OPTIONS] [INTERVAL [COUNT]]\n"
 	      "       rdmastat [OPTIONS] COMMAND [ARGUMENTS]\n\nCommands:\n", stdout);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %s %-*s %s\n", commands[i]->name, 28 - (int)strlen(commands[i]->name),
-		       commands[i]->arguments ?: "", commands[i]->summary);
+		printf("  %s %-*s %s\n", commands[i].name, 28 - (int)strlen(commands[i].name),
+		       commands[i].arguments, commands[i].summary);
 	fputs("\nVIEW is port, container, process or mr.\n\nOptions:\n"
 	      "  -j, --json               print JSON\n"
 	      "  -d, --device DEV[/PORT]  only these devices (wildcards, commas)\n"
@@ -35,66 +63,60 @@ static void print_help(void)
 	      "Exit status: 1 failure, 2 usage, 3 module not loaded, 4 unhealthy.\n", stdout);
 }
 
-void expect_no_more(char **words)
-{
-	if (*words)
-		fail(EXIT_USAGE, "unexpected argument \"%s\", try \"rdmastat --help\"", *words);
-}
-
-/* Print @records, and free them. */
-void present(const struct command *command, struct json_object *records)
-{
-	output_begin();
-	if (options.json) {
-		print_json(records);
-	} else {
-		for_each(record, records)
-			command->print(record);
-		if (!json_length(records) && command->if_empty)
-			warnx("%s", command->if_empty);
-	}
-	output_end();
-	json_object_put(records);
-}
-
 /* Moves *@words past the command's name, if there is one. */
 static const struct command *find_command(char ***words)
 {
 	const char *name = **words;
 
 	if (!name || isdigit((unsigned char)*name) || *name == '.')
-		return &show_command;
+		return commands;
 
 	++*words;
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(commands[i]->name, name))
-			return commands[i];
+		if (!strcmp(commands[i].name, name))
+			return &commands[i];
 	fail(EXIT_USAGE, "unknown command \"%s\", try \"rdmastat --help\"", name);
 }
 
-static void take_option(int option)
+static void add_devices(struct filter *filter, char *patterns)
+{
+	for (char *pattern; (pattern = strsep(&patterns, ","));)
+		if (!filter_add_device(filter, pattern))
+			fail(EXIT_USAGE, "\"%s\" is not DEVICE or DEVICE/PORT", pattern);
+}
+
+static void add_counters(struct filter *filter, char *patterns)
+{
+	for (char *pattern; (pattern = strsep(&patterns, ","));) {
+		if (!*pattern)
+			fail(EXIT_USAGE, "a counter's name is empty");
+		filter_add_counter(filter, pattern);
+	}
+}
+
+static void take_option(struct options *options, int option)
 {
 	switch (option) {
 	case 'j':
-		options.json = true;
+		options->printer = &json_printer;
 		break;
 	case 'd':
-		filter_add_devices(optarg);
+		add_devices(&options->filter, optarg);
 		break;
 	case 'c':
-		filter_add_counters(optarg);
+		add_counters(&options->filter, optarg);
 		break;
 	case 'a':
-		options.all = true;
+		options->all = true;
 		break;
 	case 'o':
-		options.output = optarg;
+		options->output = optarg;
 		break;
 	case 'f':
-		options.config = optarg;
+		options->config = optarg;
 		break;
 	case 'n':
-		options.dry_run = true;
+		options->dry_run = true;
 		break;
 	case 'h':
 		print_help();
@@ -121,13 +143,14 @@ int main(int argc, char **argv)
 		{ "version", no_argument, NULL, 'V' },
 		{}
 	};
+	struct options options = { .printer = &text_printer, .config = DEFAULT_CONFIG };
 	const struct command *command;
 	bool given[128] = {};
 	char **words;
 	int option;
 
 	while ((option = getopt_long(argc, argv, "jd:c:ao:f:nhV", known, NULL)) != -1) {
-		take_option(option);
+		take_option(&options, option);
 		given[option] = true;
 	}
 	words = argv + optind;
@@ -137,9 +160,5 @@ int main(int argc, char **argv)
 		    !strchr(command->options, each->val))
 			fail(EXIT_USAGE, "%s does not take --%s", command->name, each->name);
 
-	if (command->run)
-		return command->run(command, words);
-	expect_no_more(words);
-	present(command, command->gather());
-	return EXIT_SUCCESS;
+	return command->run(&options, words);
 }

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reading metrics, and having Prometheus check them."""
 
-import re
 import subprocess
+
+from prometheus_client.parser import text_string_to_metric_families
 
 
 def promtool(arguments, text=""):
@@ -15,7 +16,9 @@ def promtool(arguments, text=""):
 
 def value(text, name, **labels):
     """Of the one sample that has these labels."""
-    found, = (float(number) for have, number in re.findall(
-        rf"^rdmastat_{name}({{.*}})? (\S+)$", text, re.M)
-        if all(f'{key}="{label}"' in have for key, label in labels.items()))
+    wanted = {key: str(label) for key, label in labels.items()}
+    found, = (sample.value for metric in text_string_to_metric_families(text)
+              for sample in metric.samples
+              if sample.name == f"rdmastat_{name}"
+              and sample.labels.items() >= wanted.items())
     return found

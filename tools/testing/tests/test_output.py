@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.build import BUILD, Kernel, run
+from lab.build import BUILD, CHECKOUT, Kernel, run
 
 from replay import replay
 
@@ -86,3 +86,10 @@ def test_transcript(programs, tmp_path, case):
                       for arguments in commands)
     (BUILD / name).write_text(printed)
     assert commands and printed.splitlines() == expected.splitlines()
+
+
+def test_the_page_of_counters_is_made_from_the_catalog(programs):
+    page = run("sh", "-c", f"{programs}/rdmastat -j explain | "
+               "python3 tools/rdmastat/counters_page.py")
+    assert page == (CHECKOUT / "Documentation/counters.rst").read_text(), (
+        'run "make counters"')

@@ -7,7 +7,8 @@ use_architecture arm64
 mkdir -p archives/partial
 apt-get -qq install --download-only base-files bash dash coreutils diffutils findutils grep \
 	sed mawk busybox-static kmod procps util-linux mount iproute2 ibverbs-providers \
-	ibverbs-utils python3 libc6-dev libmnl-dev libjson-c-dev libncurses-dev libibverbs-dev
+	ibverbs-utils python3 libc6-dev libmnl-dev libjson-c-dev libncurses-dev libibverbs-dev \
+	libutf8proc-dev uthash-dev
 
 root=/opt/arm64-root
 rm -rf $root

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading and writing one setting of one port. */
+#include <errno.h>
+
+#include "cmd/change.h"
+#include "sys/config_file.h"
+#include "sys/lifespan.h"
+#include "sys/netlink.h"
+#include "sys/nldev.h"
+
+/* A pattern passes over what a device lacks, and so does any rule over port 0. */
+bool change_may_skip(const struct change *change, int error)
+{
+	const struct selector *selector = &change->rule->selector;
+
+	return error == EOPNOTSUPP &&
+	       (selector_is_pattern(selector) || (!change->id.port && selector->port));
+}
+
+static bool is_optional_somewhere(const char *name)
+{
+	const struct counter_info *info = catalog_find(name);
+
+	return info && info->optional;
+}
+
+static int prepare_optional(struct change *change, struct config *config)
+{
+	bool lenient = change_may_skip(change, EOPNOTSUPP);
+	struct optional_counter *supported = NULL;
+	int error = nldev_get_optional(change->id, &config->arena, &supported,
+				       &change->from.counters);
+
+	/* That is ib_core's answer for a port without counters. */
+	if (error == EINVAL || (!error && !supported))
+		return EOPNOTSUPP;
+	if (error)
+		return error;
+
+	for_each(const struct word, name, change->rule->names) {
+		const struct optional_counter *counter = optional_find(supported, name->text);
+
+		if (counter)
+			optional_add(&config->arena, &change->to.counters, name->text, counter->index);
+		else if (!lenient || !is_optional_somewhere(name->text))
+			config_complain(config, change->rule->line,
+					"%s/%u has no optional counter \"%s\", see \"rdma stat mode supported\"",
+					change->id.ifname, change->id.port, name->text);
+	}
+	return lenient && change->rule->names && !change->to.counters ? EOPNOTSUPP : 0;
+}
+
+/* Find the present value and the wanted one. Returns whether they differ. */
+bool change_prepare(struct change *change, struct config *config)
+{
+	const struct rule *rule = change->rule;
+	int error;
+
+	change->to.number = rule->number;
+	if (rule->setting == SETTING_AUTO)
+		error = nldev_get_auto(change->id, &change->from.number);
+	else if (rule->setting == SETTING_LIFESPAN)
+		error = lifespan_get(change->id, &change->from.number);
+	else
+		error = prepare_optional(change, config);
+
+	if (error && !change_may_skip(change, error))
+		config_complain(config, rule->line, "%s/%u has no %s: %s", change->id.ifname,
+				change->id.port, setting_names[rule->setting],
+				netlink_explain(error));
+	return !error && !setting_equal(&change->from, &change->to);
+}
+
+/* The kernel rounds a lifespan up to its tick, which may be what it had. */
+bool change_had_effect(const struct change *change)
+{
+	unsigned int milliseconds;
+
+	return change->rule->setting != SETTING_LIFESPAN ||
+	       lifespan_get(change->id, &milliseconds) || milliseconds != change->from.number;
+}
+
+/* Set the port to @value, which is one of the change's two. Returns 0 or an errno. */
+int change_make(const struct change *change, const struct setting_value *value)
+{
+	switch (change->rule->setting) {
+	case SETTING_AUTO:
+		return nldev_set_auto(change->id, value->number);
+	case SETTING_LIFESPAN:
+		return lifespan_set(change->id, value->number);
+	default:
+		return nldev_set_optional(change->id, value->counters);
+	}
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rdmastat metrics */
+#include "cmd/metrics.h"
+#include "model/health.h"
+#include "out/file.h"
+#include "sys/genl.h"
+
+int run_metrics(const struct options *options, char **words)
+{
+	struct sample *sample;
+	bool loaded;
+
+	expect_no_more(words);
+	sample = genl_try_sample(&options->filter, BIT(RECORD_PORT) | BIT(RECORD_NETNS) | WITH_DEVICES);
+	loaded = sample;
+	/* There is output even so, lest the last values go on being scraped. */
+	if (!loaded)
+		sample = sample_new();
+	health_find_problems(sample);
+
+	output_begin(options->output);
+	options->printer->metrics(metrics_of(sample, loaded));
+	output_end();
+	sample_free(sample);
+	if (!loaded)
+		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_CMD_OPTIONS_H
+#define _RDMASTAT_CMD_OPTIONS_H
+
+#include "model/selector.h"
+#include "out/printer.h"
+#include "util/clock.h"
+
+#define DEFAULT_CONFIG	"/etc/rdmastat.conf"
+
+struct options {
+	const struct printer *printer;
+	struct filter filter;
+	bool all;
+	bool dry_run;
+	const char *output;
+	const char *config;
+};
+
+void expect_no_more(char **words);
+struct schedule parse_schedule(char **words);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether the numbers can be trusted. */
+#include <errno.h>
+#include <uapi/rdmastat.h>
+
+#include "model/health.h"
+
+static const struct {
+	uint32_t bit;
+	const char *problem, *remedy;
+} faults[] = {
+	{ RDMASTAT_FAULT_NO_TABLE,
+	  "ib_core's netlink table was not found, so containers have no views",
+	  ": use a kernel with CONFIG_INFINIBAND=m and CONFIG_KALLSYMS_ALL" },
+	{ RDMASTAT_FAULT_NO_BINDING,
+	  "ib_core's list of QPs has an unknown layout, so containers have no views",
+	  ": use a kernel that install.rst lists, or a newer rdmastat" },
+	{ RDMASTAT_FAULT_NO_MEMORY,
+	  "memory ran out, so something is not listed or not counted until the next load", "" },
+	{ RDMASTAT_FAULT_COUNTS_LOST,
+	  "a set could not be read before it was released, so totals lack its last counts", "" },
+};
+
+const char *family_state_name(const struct family *family)
+{
+	static const char * const names[] = {
+		[RDMASTAT_STATE_OFF] = "off",
+		[RDMASTAT_STATE_OK] = "ok",
+		[RDMASTAT_STATE_FAILING] = "failing",
+		[RDMASTAT_STATE_SILENT] = "silent",
+	};
+
+	return family->state < ARRAY_SIZE(names) ? names[family->state] : "unknown";
+}
+
+bool family_is_stale(const struct family *family)
+{
+	return family->state > RDMASTAT_STATE_OK;
+}
+
+static bool feeds(const struct family *family, const struct record *record)
+{
+	if (family->port != record->key.port)
+		return false;
+
+	switch (record->kind) {
+	case RECORD_PORT:
+		return strcmp(family->name, "flows");
+	case RECORD_FLOW:
+		return !strcmp(family->name, "flows");
+	case RECORD_MR:
+		/* Drivers count these themselves, without firmware. */
+		return false;
+	default:
+		return !strcmp(family->name, "sets");
+	}
+}
+
+static void mark_records(struct sample *sample, uint32_t ifindex, const struct family *family)
+{
+	for (int kind = 0; kind < NUM_RECORD_KINDS; kind++) {
+		for_each(struct record, record, sample->records[kind]) {
+			struct stale *stale;
+
+			if (record->key.ifindex != ifindex || !feeds(family, record))
+				continue;
+			stale = arena_new(&sample->arena, struct stale);
+			stale->family = family->name;
+			LL_APPEND(record->stale, stale);
+		}
+	}
+}
+
+void health_mark_stale(struct sample *sample)
+{
+	for_each(const struct device, device, sample->devices)
+		for_each(const struct family, family, device->families)
+			if (family_is_stale(family))
+				mark_records(sample, device->ifindex, family);
+}
+
+static void add_problem(struct obstack *arena, struct device *device, const char *text)
+{
+	struct problem *problem = arena_new(arena, struct problem);
+
+	problem->text = text;
+	LL_APPEND(device->problems, problem);
+}
+
+static void find_problems(struct obstack *arena, struct device *device)
+{
+	if (!device->provider)
+		add_problem(arena, device, "rdmastat is not attached to it, see the kernel log");
+	if (device->decline_error && device->decline_error != EOPNOTSUPP)
+		add_problem(arena, device,
+			    arena_printf(arena, "its provider could not attach (%s): reload that",
+					 strerror(device->decline_error)));
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		if (device->faults & faults[i].bit)
+			add_problem(arena, device, arena_printf(arena, "%s%s", faults[i].problem,
+								faults[i].remedy));
+	if (device->incomplete_netns)
+		add_problem(arena, device, "a namespace's QPs found no set, see \"rdmastat netns\"");
+
+	for_each(const struct family, family, device->families) {
+		const char *why = family->state == RDMASTAT_STATE_SILENT ?
+				  "firmware does not answer" : strerror(family->error);
+
+		if (family_is_stale(family))
+			add_problem(arena, device, arena_printf(arena, "the %s counters are stale: %s",
+								family->name, why));
+	}
+}
+
+/* Returns whether any device has one. */
+bool health_find_problems(struct sample *sample)
+{
+	bool any = false;
+
+	for_each(struct device, device, sample->devices) {
+		find_problems(&sample->arena, device);
+		if (device->problems)
+			any = true;
+	}
+	return any;
+}

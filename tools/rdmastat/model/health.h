@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_HEALTH_H
+#define _RDMASTAT_MODEL_HEALTH_H
+
+#include "model/sample.h"
+
+const char *family_state_name(const struct family *family);
+bool family_is_stale(const struct family *family);
+void health_mark_stale(struct sample *sample);
+bool health_find_problems(struct sample *sample);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/sample.h"
+#include "util/text.h"
+
+struct sample *sample_new(void)
+{
+	struct sample *sample = need(calloc(1, sizeof(*sample)));
+
+	arena_init(&sample->arena);
+	return sample;
+}
+
+void sample_free(struct sample *sample)
+{
+	if (!sample)
+		return;
+	HASH_CLEAR(hh, sample->counters);
+	arena_free(&sample->arena);
+	free(sample);
+}
+
+/* This and the next add what they do not find. */
+const struct counter *sample_counter(struct sample *sample, const char *name)
+{
+	struct counter *counter;
+	const char *key;
+
+	HASH_FIND_STR(sample->counters, name, counter);
+	if (counter)
+		return counter;
+
+	key = arena_printf(&sample->arena, "%s", name);
+	counter = arena_new(&sample->arena, struct counter);
+	counter->name = text_copy_valid(&sample->arena, name);
+	counter->info = catalog_find(name);
+	HASH_ADD_KEYPTR(hh, sample->counters, key, strlen(key), counter);
+	return counter;
+}
+
+struct device *sample_device(struct sample *sample, uint32_t ifindex, const char *ifname)
+{
+	struct device *device;
+
+	LL_SEARCH_SCALAR(sample->devices, device, ifindex, ifindex);
+	if (device)
+		return device;
+
+	device = arena_new(&sample->arena, struct device);
+	device->ifindex = ifindex;
+	device->ifname = text_copy_valid(&sample->arena, ifname);
+	LL_APPEND(sample->devices, device);
+	return device;
+}
+
+/* 0 if the MR has no such counter, and else one more than its faults. */
+static uint64_t fault_rank(const struct record *mr)
+{
+	for_each_value(value, mr)
+		if (value->counter->info && value->counter->info->role == ROLE_FAULTS)
+			return value->total + 1;
+	return 0;
+}
+
+static int by_faults(const struct record *a, const struct record *b)
+{
+	uint64_t first = fault_rank(a), second = fault_rank(b);
+
+	return compare(second, first);
+}
+
+/* Most faults first. The sort is stable, and the module sends by device and number. */
+void sample_sort_mrs(struct sample *sample)
+{
+	DL_SORT(sample->records[RECORD_MR], by_faults);
+}
+
+bool counter_is(const struct counter *counter, enum counter_kind kind)
+{
+	return counter->info && counter->info->kind == kind;
+}
+
+const char *counter_rate_unit(const struct counter *counter)
+{
+	return counter->info && counter->info->unit == UNIT_BYTES ? "B/s" : "/s";
+}
+
+const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner)
+{
+	if (owner->netns)
+		return owner->netns;
+	if (!owner->inode)
+		return "(exited)";
+	snprintf(text, OWNER_NAME_SIZE, "net:[%u]", owner->inode);
+	return text;
+}

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module says at one moment. All of it is in the sample's arena. */
+#ifndef _RDMASTAT_MODEL_SAMPLE_H
+#define _RDMASTAT_MODEL_SAMPLE_H
+
+#include "model/catalog.h"
+#include "util/memory.h"
+
+#define OWNER_NAME_SIZE	32
+#define IMPLICIT_MR	UINT64_MAX
+
+/* A sample has one of these for each name. */
+struct counter {
+	const char *name;
+	/* NULL if the catalog lacks it. */
+	const struct counter_info *info;
+	UT_hash_handle hh;
+};
+
+struct value {
+	const struct counter *counter;
+	uint64_t total;
+	double rate;
+	bool has_rate;
+};
+
+/* Whose a record is. Beside the cookie, what is not known is 0 or NULL. */
+struct owner {
+	uint64_t cookie;
+	/* 0 once the namespace has exited. */
+	uint32_t inode;
+	int pid;
+	const char *netns;
+	const char *comm;
+	const char *cgroup;
+};
+
+enum record_kind { RECORD_PORT, RECORD_NETNS, RECORD_SET, RECORD_MR, RECORD_FLOW, NUM_RECORD_KINDS };
+
+/* What tells records of one kind apart, from sample to sample. It has no padding. */
+struct record_key {
+	uint64_t cookie;
+	uint64_t id;
+	uint32_t ifindex;
+	uint32_t port;
+};
+
+/* The name of a family whose values are old. */
+struct stale {
+	const char *family;
+	struct stale *next;
+};
+
+struct record {
+	enum record_kind kind;
+	struct record_key key;
+	const char *ifname;
+	/* A port has none. */
+	struct owner owner;
+	struct stale *stale;
+	struct value *values;
+	size_t num_values;
+	uint32_t qps;
+	union {
+		struct {
+			uint32_t sets, uncounted_qps;
+			uint64_t missed_binds;
+		} netns;
+		struct {
+			uint64_t size;
+		} mr;
+		struct {
+			/* The module lists only the first of many QPs. */
+			uint32_t flows, num_qpns, *qpns;
+		} flow;
+	};
+	struct record *prev, *next;
+};
+
+/* The counters that one query fills. */
+struct family {
+	const char *name;
+	uint32_t port;
+	/* An RDMASTAT_STATE_* value. */
+	uint32_t state;
+	int error;
+	bool has_age, has_counts;
+	uint64_t age_ms, commands, errors;
+	struct family *next;
+};
+
+struct problem {
+	const char *text;
+	struct problem *next;
+};
+
+struct device {
+	uint32_t ifindex;
+	const char *ifname;
+	uint32_t num_ports;
+	/* NULL if the module is not attached to it. */
+	const char *provider;
+	const char *declined;
+	int decline_error;
+	uint32_t faults;
+	bool has_sets, has_missed_binds;
+	uint32_t sets, max_sets, incomplete_netns;
+	uint64_t missed_binds;
+	struct family *families;
+	struct problem *problems;
+	struct device *next;
+};
+
+struct sample {
+	struct obstack arena;
+	/* When the values were read. A dump that waits for some device ends much later. */
+	double time;
+	/* Since the sample that the rates are against, or 0 if there are none. */
+	double interval;
+	struct counter *counters;
+	struct record *records[NUM_RECORD_KINDS];
+	struct device *devices;
+};
+
+#define for_each_value(item, holder) \
+	for (typeof(*(holder)->values) *(item) = (holder)->values; \
+	     (item) < (holder)->values + (holder)->num_values; (item)++)
+
+struct sample *sample_new(void);
+void sample_free(struct sample *sample);
+const struct counter *sample_counter(struct sample *sample, const char *name);
+struct device *sample_device(struct sample *sample, uint32_t ifindex, const char *ifname);
+void sample_sort_mrs(struct sample *sample);
+
+bool counter_is(const struct counter *counter, enum counter_kind kind);
+const char *counter_rate_unit(const struct counter *counter);
+const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_SELECTOR_H
+#define _RDMASTAT_MODEL_SELECTOR_H
+
+#include <limits.h>
+
+#include "model/sample.h"
+
+#define ANY_PORT	UINT_MAX
+
+/* DEVICE[/PORT], where DEVICE may have the shell's wildcards. Port 0 is the device. */
+struct selector {
+	char *device;
+	unsigned int port;
+};
+
+/* --device and --counter. With no patterns, everything is wanted. */
+struct filter {
+	struct selector *devices;
+	size_t num_devices;
+	const char **counters;
+	size_t num_counters;
+};
+
+bool selector_parse(struct selector *selector, const char *text);
+bool selector_matches(const struct selector *selector, const char *device, unsigned int port);
+bool selector_is_pattern(const struct selector *selector);
+
+bool filter_add_device(struct filter *filter, const char *pattern);
+void filter_add_counter(struct filter *filter, const char *pattern);
+bool filter_wants_port(const struct filter *filter, const char *device, unsigned int port);
+void filter_values(const struct filter *filter, struct sample *sample);
+
+#endif

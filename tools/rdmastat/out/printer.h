@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_OUT_PRINTER_H
+#define _RDMASTAT_OUT_PRINTER_H
+
+#include <time.h>
+
+#include "model/config.h"
+#include "model/metrics.h"
+
+/*
+ * A format of output. @zeros asks for counters that a format might leave out, and
+ * @entries ends with NULL.
+ */
+struct printer {
+	void (*records)(const struct record *records, bool zeros);
+	void (*rates)(const struct record *records, double interval, time_t time, bool zeros);
+	void (*status)(const struct device *devices);
+	void (*catalog)(const struct counter_info * const *entries);
+	void (*metrics)(const struct metric *metrics);
+	void (*changes)(const struct change *changes, struct obstack *arena);
+	/* Whether to say on stderr that there is nothing to print. */
+	bool for_people;
+};
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_SYS_GENL_H
+#define _RDMASTAT_SYS_GENL_H
+
+#include "model/selector.h"
+
+#define NOT_LOADED_MESSAGE	"the module is not loaded, try \"modprobe rdmastat\""
+
+/* Beside a bit for each kind of record: every device, and what its problems are told by. */
+#define WITH_DEVICES		BIT(NUM_RECORD_KINDS)
+
+struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted);
+struct sample *genl_sample(const struct filter *filter, unsigned int wanted);
+
+#endif

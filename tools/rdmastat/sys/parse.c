@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Taking the module's messages into a sample. */
+#include <linux/genetlink.h>
+#include <uapi/rdmastat.h>
+
+#include "sys/netlink.h"
+#include "sys/parse.h"
+#include "util/text.h"
+
+/* The last attribute of each type, and how many of it there are. */
+struct attributes {
+	const struct nlattr *of[RDMASTAT_A_MAX + 1];
+	uint32_t count[RDMASTAT_A_MAX + 1];
+};
+
+/* What is absent is 0, or NULL. */
+static uint64_t number(const struct nlattr *attr)
+{
+	if (!attr)
+		return 0;
+	return mnl_attr_get_payload_len(attr) == sizeof(uint64_t) ? mnl_attr_get_u64(attr) :
+								    mnl_attr_get_u32(attr);
+}
+
+static const char *text(struct sample *sample, const struct nlattr *attr)
+{
+	return attr ? text_copy_valid(&sample->arena, mnl_attr_get_str(attr)) : NULL;
+}
+
+/* Returns the message's device, or NULL if the message is not wanted. */
+static struct device *begin(const struct parser *parser, const struct nlmsghdr *nlh,
+			    struct attributes *attrs)
+{
+	const struct nlattr *attr, *name;
+	unsigned int port = ANY_PORT;
+
+	mnl_attr_for_each(attr, nlh, GENL_HDRLEN) {
+		uint16_t type = mnl_attr_get_type(attr);
+
+		if (type <= RDMASTAT_A_MAX) {
+			attrs->of[type] = attr;
+			attrs->count[type]++;
+		}
+	}
+
+	/* The status of port 0 is that of the whole device. */
+	if (attrs->of[RDMASTAT_A_PORT] && !attrs->of[RDMASTAT_A_PROVIDER])
+		port = number(attrs->of[RDMASTAT_A_PORT]);
+	name = attrs->of[RDMASTAT_A_DEV_NAME];
+	if (!name || !filter_wants_port(parser->filter, mnl_attr_get_str(name), port))
+		return NULL;
+	return sample_device(parser->sample, number(attrs->of[RDMASTAT_A_DEV_INDEX]),
+			     mnl_attr_get_str(name));
+}
+
+static void parse_values(struct sample *sample, const struct nlmsghdr *nlh, uint32_t count,
+			 struct record *record)
+{
+	const struct nlattr *nest, *name, *value;
+
+	record->values = arena_zalloc(&sample->arena, count * sizeof(*record->values));
+	mnl_attr_for_each(nest, nlh, GENL_HDRLEN) {
+		if (mnl_attr_get_type(nest) != RDMASTAT_A_COUNTER)
+			continue;
+		name = netlink_find_nested(nest, RDMASTAT_A_COUNTER_NAME);
+		value = netlink_find_nested(nest, RDMASTAT_A_COUNTER_VALUE);
+		if (name && value)
+			record->values[record->num_values++] = (struct value){
+				.counter = sample_counter(sample, mnl_attr_get_str(name)),
+				.total = number(value),
+			};
+	}
+}
+
+static void parse_flow(struct sample *sample, const struct nlmsghdr *nlh,
+		       const struct attributes *attrs, struct record *record)
+{
+	const struct nlattr *attr;
+
+	record->flow.flows = number(attrs->of[RDMASTAT_A_FLOWS]);
+	record->flow.qpns = arena_zalloc(&sample->arena,
+					 attrs->count[RDMASTAT_A_QPN] * sizeof(uint32_t));
+	mnl_attr_for_each(attr, nlh, GENL_HDRLEN)
+		if (mnl_attr_get_type(attr) == RDMASTAT_A_QPN)
+			record->flow.qpns[record->flow.num_qpns++] = number(attr);
+}
+
+int parse_record(const struct nlmsghdr *nlh, void *data)
+{
+	const struct parser *parser = data;
+	struct sample *sample = parser->sample;
+	struct attributes attrs = {};
+	const struct device *device = begin(parser, nlh, &attrs);
+	struct record *record;
+
+	if (!device)
+		return MNL_CB_OK;
+
+	record = arena_new(&sample->arena, struct record);
+	record->kind = parser->kind;
+	record->ifname = device->ifname;
+	record->key.ifindex = device->ifindex;
+	record->key.port = number(attrs.of[RDMASTAT_A_PORT]);
+	record->key.cookie = number(attrs.of[RDMASTAT_A_NETNS_COOKIE]);
+	record->key.id = number(attrs.of[RDMASTAT_A_ID]);
+	record->owner.cookie = record->key.cookie;
+	record->owner.inode = number(attrs.of[RDMASTAT_A_NETNS_INODE]);
+	record->owner.pid = number(attrs.of[RDMASTAT_A_PID]);
+	record->owner.comm = text(sample, attrs.of[RDMASTAT_A_KERNEL_NAME]);
+	record->qps = number(attrs.of[RDMASTAT_A_QPS]);
+	if (attrs.count[RDMASTAT_A_COUNTER])
+		parse_values(sample, nlh, attrs.count[RDMASTAT_A_COUNTER], record);
+
+	if (record->kind == RECORD_NETNS) {
+		record->netns.sets = number(attrs.of[RDMASTAT_A_SETS]);
+		record->netns.uncounted_qps = number(attrs.of[RDMASTAT_A_UNCOUNTED_QPS]);
+		record->netns.missed_binds = number(attrs.of[RDMASTAT_A_MISSED_BINDS]);
+	} else if (record->kind == RECORD_MR) {
+		record->mr.size = number(attrs.of[RDMASTAT_A_LENGTH]);
+	} else if (record->kind == RECORD_FLOW) {
+		parse_flow(sample, nlh, &attrs, record);
+	}
+	DL_APPEND(sample->records[record->kind], record);
+	return MNL_CB_OK;
+}
+
+static struct family *parse_family(struct sample *sample, const struct nlattr *nest, uint32_t port)
+{
+	const struct nlattr *commands = netlink_find_nested(nest, RDMASTAT_A_FAMILY_COMMANDS);
+	const struct nlattr *age = netlink_find_nested(nest, RDMASTAT_A_FAMILY_AGE);
+	struct family *family = arena_new(&sample->arena, struct family);
+
+	family->name = text(sample, netlink_find_nested(nest, RDMASTAT_A_FAMILY_NAME)) ?: "";
+	family->port = port;
+	family->state = number(netlink_find_nested(nest, RDMASTAT_A_FAMILY_STATE));
+	family->error = number(netlink_find_nested(nest, RDMASTAT_A_FAMILY_ERROR));
+	family->has_age = age;
+	family->age_ms = number(age);
+	family->has_counts = commands;
+	family->commands = number(commands);
+	family->errors = number(netlink_find_nested(nest, RDMASTAT_A_FAMILY_ERRORS));
+	return family;
+}
+
+static void parse_device(struct sample *sample, const struct attributes *attrs,
+			 struct device *device)
+{
+	device->provider = text(sample, attrs->of[RDMASTAT_A_PROVIDER]);
+	device->declined = text(sample, attrs->of[RDMASTAT_A_DECLINED]);
+	device->decline_error = number(attrs->of[RDMASTAT_A_ERROR]);
+	device->faults = number(attrs->of[RDMASTAT_A_FAULTS]);
+	device->has_sets = attrs->of[RDMASTAT_A_SETS];
+	device->sets = number(attrs->of[RDMASTAT_A_SETS]);
+	device->max_sets = number(attrs->of[RDMASTAT_A_MAX_SETS]);
+	device->has_missed_binds = attrs->of[RDMASTAT_A_MISSED_BINDS];
+	device->missed_binds = number(attrs->of[RDMASTAT_A_MISSED_BINDS]);
+	device->incomplete_netns = number(attrs->of[RDMASTAT_A_INCOMPLETE_NETNS]);
+}
+
+int parse_status(const struct nlmsghdr *nlh, void *data)
+{
+	const struct parser *parser = data;
+	struct attributes attrs = {};
+	struct device *device = begin(parser, nlh, &attrs);
+	const struct nlattr *nest;
+	struct family *family;
+
+	if (!device)
+		return MNL_CB_OK;
+
+	if (attrs.of[RDMASTAT_A_PROVIDER])
+		parse_device(parser->sample, &attrs, device);
+	mnl_attr_for_each(nest, nlh, GENL_HDRLEN) {
+		if (mnl_attr_get_type(nest) != RDMASTAT_A_FAMILY)
+			continue;
+		family = parse_family(parser->sample, nest, number(attrs.of[RDMASTAT_A_PORT]));
+		LL_APPEND(device->families, family);
+	}
+	return MNL_CB_OK;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_SYS_PARSE_H
+#define _RDMASTAT_SYS_PARSE_H
+
+#include <linux/netlink.h>
+
+#include "model/selector.h"
+
+/* Where the messages of one dump go, if @filter wants them. */
+struct parser {
+	struct sample *sample;
+	const struct filter *filter;
+	enum record_kind kind;
+};
+
+/* Callbacks of libmnl, which take a struct parser. */
+int parse_record(const struct nlmsghdr *nlh, void *parser);
+int parse_status(const struct nlmsghdr *nlh, void *parser);
+
+#endif

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How the program fails. */
+#include <limits.h>
+#include <stdarg.h>
+
+#include "util/fail.h"
+
+static char message[2 * PATH_MAX];
+
+/* This runs after the exit handlers, one of which may give the terminal back. */
+static __destructor void print_message(void)
+{
+	if (*message)
+		fprintf(stderr, "rdmastat: %s\n", message);
+}
+
+/* @format may have %m. */
+void fail(int status, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	exit(status);
+}
+
+void *need(void *allocated)
+{
+	if (!allocated)
+		fail(EXIT_FAILURE, "out of memory");
+	return allocated;
+}
