@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lifespan files of hw_counters. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "sys/lifespan.h"
 
@@ -31,8 +32,9 @@ int lifespan_set(struct port_id id, unsigned int milliseconds)
 {
 	FILE *file = open_lifespan(id, "r+e");
 
+	/* OFED's file for a port refuses even root. */
 	if (!file)
-		return errno;
+		return errno == EACCES && !geteuid() ? EOPNOTSUPP : errno;
 	fprintf(file, "%u\n", milliseconds);
 	return fclose(file) ? errno : 0;
 }
