@@ -15,21 +15,19 @@ obj-$(CONFIG_RDMA_RXE:y=m) += rdmastat_rxe.o
 endif
 endif
 
-rdmastat-y := $(addprefix core/, \
-	account.o admin.o adopt.o bind.o destroy.o device.o flow.o index.o \
-	layout.o main.o move.o mr.o optional.o pin.o poll.o port.o provider.o \
-	qp.o retain.o set.o set_provider.o set_query.o snapshot.o source.o \
-	stats.o sysfs.o tally.o verbs.o)
-rdmastat-y += $(addprefix core/attach/, \
-	books.o call.o counter.o hook_flows.o hook_mrs.o hook_qps.o \
-	hook_stats.o restrack.o table.o)
-rdmastat-y += $(addprefix core/genl/, \
-	family.o flow.o mr.o netns.o port.o set.o status.o)
-rdmastat-y += $(addprefix core/nldev/, \
-	change.o mr.o port.o reply.o request.o sets.o)
-rdmastat-y += hw/generic/generic.o
+rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o)
+rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o)
+rdmastat-y += $(addprefix core/model/, \
+	owner.o usage.o port.o optional.o set.o set_hw.o set_sw.o sets.o retain.o \
+	qp.o pin.o bind.o adopt.o place.o destroy.o handover.o settings.o mr.o \
+	flow.o sum.o file.o snapshot.o status.o device.o index.o)
+rdmastat-y += $(addprefix core/hooks/, call.o stats.o qps.o mrs.o flows.o netns.o)
+rdmastat-y += $(addprefix core/nldev/, reply.o port.o sets.o mr.o change.o request.o commands.o)
+rdmastat-y += $(addprefix core/genl/, fill.o dump.o commands.o)
+rdmastat-y += core/sysfs/files.o
+rdmastat-y += $(addprefix core/, providers.o poll.o move.o attach.o main.o)
 
-rdmastat_gate-y := core/attach/gate.o
+rdmastat_gate-y := core/ib/gate.o
 rdmastat_mlx5-y := $(addprefix hw/mlx5/, counters.o default_set.o flow.o main.o)
 rdmastat_mana-y := $(addprefix hw/mana/, counters.o main.o)
 rdmastat_rxe-y := $(addprefix hw/rxe/, main.o odp.o packet.o probes.o sets.o)

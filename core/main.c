@@ -3,10 +3,11 @@
 #include <linux/completion.h>
 #include <linux/module.h>
 
-#include "attach/table.h"
-#include "genl/genl.h"
-#include "nldev/nldev.h"
-#include "qp.h"
+#include "attach.h"
+#include "genl/commands.h"
+#include "hooks/hooks.h"
+#include "nldev/commands.h"
+#include "nldev/request.h"
 
 #define START_TIMEOUT	(5 * HZ)
 
@@ -22,7 +23,7 @@ static int start_error;
 static void start(struct work_struct *work)
 {
 	rdmastat_table_install(&rdmastat_nldev_ops);
-	start_error = rdmastat_devices_start();
+	start_error = rdmastat_attach_init();
 	if (start_error) {
 		pr_err("rdmastat: cannot register with ib_core (%pe)\n",
 		       ERR_PTR(start_error));
@@ -50,7 +51,7 @@ static int __init rdmastat_init(void)
 	err = rdmastat_qp_table_init();
 	if (err)
 		goto err_wq;
-	err = rdmastat_netns_init();
+	err = rdmastat_hook_netns();
 	if (err)
 		goto err_qp_table;
 	err = rdmastat_genl_init();
@@ -64,7 +65,7 @@ static int __init rdmastat_init(void)
 	err = start_error;
 	rdmastat_genl_exit();
 err_netns:
-	rdmastat_netns_exit();
+	rdmastat_unhook_netns();
 err_qp_table:
 	rdmastat_qp_table_exit();
 err_wq:
@@ -77,11 +78,11 @@ static void __exit rdmastat_exit(void)
 	flush_work(&start_work);
 	rdmastat_genl_exit();
 	if (!start_error) {
-		rdmastat_nldev_stand_down();
-		rdmastat_devices_stop();
+		rdmastat_nldev_unloading();
+		rdmastat_attach_exit();
 		rdmastat_table_restore();
 	}
-	rdmastat_netns_exit();
+	rdmastat_unhook_netns();
 	destroy_workqueue(rdmastat_wq);
 	rdmastat_qp_table_exit();
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * ib_core moves a device to another namespace by removing it and adding it again,
- * and does not say that it will be back. So what its books have no place for is
- * kept for a while after every removal, under the device's index. That is not
+ * and does not say that it will be back. So what it has no place for is
+ * saved for a while after every removal, under the device's index. That is not
  * reused before two billion other devices have come.
  */
 #include <linux/slab.h>
@@ -11,81 +11,87 @@
 
 #define KEEP_FOR	(600 * HZ)
 
-struct luggage {
+struct saved_device {
 	struct list_head node;
 	u32 index;
 	unsigned long expires;
 	bool on_demand;
 	unsigned int min_interval_ms;
 	u32 num_ports;
-	struct port_luggage {
+	struct saved_port {
 		struct rdmastat_layout *layout, *set_layout;
 		bool set_layout_exact;
-		struct rdmastat_tally tally;
+		struct rdmastat_totals totals;
 		u32 signature;
 	} ports[];
 };
 
-static DEFINE_MUTEX(luggage_lock);
-static LIST_HEAD(left_luggage);
+static DEFINE_MUTEX(saved_lock);
+static LIST_HEAD(saved_devices);
 
-static void luggage_free(struct luggage *luggage)
+static void saved_free(struct saved_device *saved)
 {
 	u32 i;
 
-	for (i = 0; i < luggage->num_ports; i++) {
-		rdmastat_tally_destroy(&luggage->ports[i].tally);
-		rdmastat_layout_free(luggage->ports[i].layout);
-		rdmastat_layout_free(luggage->ports[i].set_layout);
+	for (i = 0; i < saved->num_ports; i++) {
+		rdmastat_totals_destroy(&saved->ports[i].totals);
+		rdmastat_layout_free(saved->ports[i].layout);
+		rdmastat_layout_free(saved->ports[i].set_layout);
 	}
-	kfree(luggage);
+	kfree(saved);
 }
 
 static void discard(bool everything)
 {
-	struct luggage *luggage, *next;
+	struct saved_device *saved, *next;
 
-	lockdep_assert_held(&luggage_lock);
+	lockdep_assert_held(&saved_lock);
 
-	list_for_each_entry_safe(luggage, next, &left_luggage, node) {
-		if (everything || time_after(jiffies, luggage->expires)) {
-			list_del(&luggage->node);
-			luggage_free(luggage);
+	list_for_each_entry_safe(saved, next, &saved_devices, node) {
+		if (everything || time_after(jiffies, saved->expires)) {
+			list_del(&saved->node);
+			saved_free(saved);
 		}
 	}
 }
 
-void rdmastat_move_depart(struct rdmastat_device *dev)
+static void save_port(struct rdmastat_port_sets *sets, struct saved_port *to)
 {
-	struct luggage *luggage = kzalloc(struct_size(luggage, ports, dev->num_ports), GFP_KERNEL);
-	struct rdmastat_port *port;
+	swap(to->layout, sets->port->layout);
+	swap(to->set_layout, sets->layout);
+	to->set_layout_exact = sets->layout_exact;
+	swap(to->totals, sets->port->totals);
+	to->signature = sets->port->signature;
+}
 
-	if (!luggage) {
-		dev_warn(&dev->ibdev->dev, "rdmastat: no memory, so some totals will not survive a move\n");
+void rdmastat_move_save(struct rdmastat_device *dev)
+{
+	struct rdmastat_port_sets *sets;
+	struct saved_device *saved;
+
+	saved = kzalloc(struct_size(saved, ports, dev->base.num_ports), GFP_KERNEL);
+	if (!saved) {
+		dev_warn(&dev->base.ibdev->dev, "rdmastat: no memory, so some totals will not survive a move\n");
 		return;
 	}
 
-	luggage->index = dev->ibdev->index;
-	luggage->expires = jiffies + KEEP_FOR;
-	luggage->on_demand = dev->on_demand;
-	luggage->min_interval_ms = dev->queue.min_interval_ms;
-	luggage->num_ports = dev->num_ports;
-	rdmastat_for_each_port(port, dev) {
-		swap(luggage->ports[port->num].layout, port->layout);
-		swap(luggage->ports[port->num].set_layout, port->set_layout);
-		luggage->ports[port->num].set_layout_exact = port->set_layout_exact;
-		swap(luggage->ports[port->num].tally, port->tally);
-		luggage->ports[port->num].signature = port->signature;
-	}
+	saved->index = dev->base.ibdev->index;
+	saved->expires = jiffies + KEEP_FOR;
+	saved->on_demand = dev->base.scheduler.on_demand;
+	saved->min_interval_ms = dev->base.scheduler.min_interval_ms;
+	saved->num_ports = dev->base.num_ports;
+	rdmastat_for_each_port_sets(sets, &dev->sets)
+		save_port(sets, &saved->ports[sets->port->num]);
 
-	mutex_lock(&luggage_lock);
+	mutex_lock(&saved_lock);
 	discard(false);
-	list_add(&luggage->node, &left_luggage);
-	mutex_unlock(&luggage_lock);
+	list_add(&saved->node, &saved_devices);
+	mutex_unlock(&saved_lock);
 }
 
-static void unpack(struct rdmastat_port *port, struct port_luggage *from)
+static void restore_port(struct rdmastat_port_sets *sets, struct saved_port *from)
 {
+	struct rdmastat_port *port = sets->port;
 	unsigned int i;
 
 	if (from->layout->num_driver != port->layout->num_driver)
@@ -93,38 +99,39 @@ static void unpack(struct rdmastat_port *port, struct port_luggage *from)
 
 	for (i = 0; i < port->layout->num_driver; i++)
 		port->layout->slots[i].width = from->layout->slots[i].width;
-	swap(port->set_layout, from->set_layout);
-	port->set_layout_exact = from->set_layout_exact;
-	swap(port->tally, from->tally);
-	swap(port->tally.stats->descs, from->tally.stats->descs);
+	swap(sets->layout, from->set_layout);
+	sets->layout_exact = from->set_layout_exact;
+	swap(port->totals, from->totals);
+	swap(port->totals.stats->descs, from->totals.stats->descs);
 	port->signature = from->signature;
 }
 
-void rdmastat_move_arrive(struct rdmastat_device *dev)
+void rdmastat_move_restore(struct rdmastat_device *dev)
 {
 	struct rdmastat_port *port;
-	struct luggage *luggage;
+	struct saved_device *saved;
 
-	mutex_lock(&luggage_lock);
-	list_for_each_entry(luggage, &left_luggage, node) {
-		if (luggage->index != dev->ibdev->index || luggage->num_ports != dev->num_ports)
+	mutex_lock(&saved_lock);
+	list_for_each_entry(saved, &saved_devices, node) {
+		if (saved->index != dev->base.ibdev->index ||
+		    saved->num_ports != dev->base.num_ports)
 			continue;
 
-		dev->on_demand = luggage->on_demand;
-		dev->queue.min_interval_ms = luggage->min_interval_ms;
+		dev->base.scheduler.on_demand = saved->on_demand;
+		dev->base.scheduler.min_interval_ms = saved->min_interval_ms;
 		rdmastat_for_each_port(port, dev)
-			unpack(port, &luggage->ports[port->num]);
-		list_del(&luggage->node);
-		luggage_free(luggage);
+			restore_port(&dev->sets.ports[port->num], &saved->ports[port->num]);
+		list_del(&saved->node);
+		saved_free(saved);
 		break;
 	}
 	discard(false);
-	mutex_unlock(&luggage_lock);
+	mutex_unlock(&saved_lock);
 }
 
 void rdmastat_move_exit(void)
 {
-	mutex_lock(&luggage_lock);
+	mutex_lock(&saved_lock);
 	discard(true);
-	mutex_unlock(&luggage_lock);
+	mutex_unlock(&saved_lock);
 }

@@ -2,11 +2,11 @@
 #ifndef _RDMASTAT_MOVE_H
 #define _RDMASTAT_MOVE_H
 
-#include "device.h"
+#include "model/device.h"
 
 /* Nobody else can reach @dev during either. */
-void rdmastat_move_depart(struct rdmastat_device *dev);
-void rdmastat_move_arrive(struct rdmastat_device *dev);
+void rdmastat_move_save(struct rdmastat_device *dev);
+void rdmastat_move_restore(struct rdmastat_device *dev);
 void rdmastat_move_exit(void);
 
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Queries that no reader asked for, so that no wrap goes unseen. */
+#include "model/set_hw.h"
+#include "model/sets.h"
 #include "poll.h"
-#include "set.h"
 
-/* Together these keep the queries of a source less than 10 s apart. */
+/* Together these keep the runs of a query less than 10 s apart. */
 #define POLL_PERIOD	(2 * HZ)
 #define POLL_AGE_MS	7500
 
@@ -13,8 +14,7 @@
  */
 #define MAX_TIMEOUTS	4
 
-static bool can_wrap(const struct rdmastat_layout *layout,
-		     const struct rdmastat_family *family)
+static bool can_wrap(const struct rdmastat_layout *layout, const struct rdmastat_family *family)
 {
 	unsigned int i;
 
@@ -24,29 +24,26 @@ static bool can_wrap(const struct rdmastat_layout *layout,
 	return false;
 }
 
-static void demand_wrapping(struct rdmastat_device *dev,
-			    struct rdmastat_demand *demand)
+static void add_wrapping(struct rdmastat_device *dev, struct rdmastat_refresh *refresh)
 {
-	const struct rdmastat_family *of_sets =
-		dev->sets_by_provider ? dev->provider->sets->family : NULL;
-	bool ask_driver = dev->queue.timeouts < MAX_TIMEOUTS;
+	const struct rdmastat_family *of_sets = dev->sets.ops ? dev->sets.ops->family : NULL;
+	bool ask_driver = dev->base.scheduler.timeouts < MAX_TIMEOUTS;
 	struct rdmastat_port *port;
 	struct rdmastat_set *set;
 	unsigned int i;
 
-	if (dev->on_demand)
+	if (dev->base.scheduler.on_demand)
 		return;
 
 	rdmastat_for_each_port(port, dev) {
-		for (i = ask_driver ? 0 : 1; i < port->num_sources; i++)
-			if (can_wrap(port->layout, port->sources[i].family))
-				rdmastat_source_demand(dev, &port->sources[i].source,
-						       demand);
+		for (i = ask_driver ? 0 : 1; i < port->num_queries; i++)
+			if (can_wrap(port->layout, port->queries[i].family))
+				rdmastat_refresh_add(refresh, &port->queries[i].query);
 
-		if (can_wrap(port->set_layout, of_sets))
-			list_for_each_entry(set, &port->sets, port_node)
-				if (ask_driver || !rdmastat_set_read_by_driver(set))
-					rdmastat_set_demand(set, demand);
+		if (can_wrap(dev->sets.ports[port->num].layout, of_sets))
+			list_for_each_entry(set, &dev->sets.ports[port->num].list, port_node)
+				if (ask_driver || !rdmastat_hw_set_needs_driver(set))
+					rdmastat_set_refresh(set, refresh);
 	}
 }
 
@@ -54,14 +51,12 @@ static void poll_work(struct work_struct *work)
 {
 	struct rdmastat_device *dev =
 		container_of(to_delayed_work(work), struct rdmastat_device, poll);
-	struct rdmastat_demand demand = {
-		.since = ktime_sub_ms(ktime_get(), POLL_AGE_MS),
-	};
+	struct rdmastat_refresh refresh = { .since = ktime_sub_ms(ktime_get(), POLL_AGE_MS) };
 
-	mutex_lock(&dev->lock);
-	demand_wrapping(dev, &demand);
-	rdmastat_sets_retry_release(dev);
-	mutex_unlock(&dev->lock);
+	mutex_lock(&dev->base.lock);
+	add_wrapping(dev, &refresh);
+	rdmastat_sets_retry_release(&dev->sets);
+	mutex_unlock(&dev->base.lock);
 
 	queue_delayed_work(rdmastat_wq, &dev->poll, POLL_PERIOD);
 }
@@ -76,20 +71,18 @@ void rdmastat_poll_start(struct rdmastat_device *dev)
 	queue_delayed_work(rdmastat_wq, &dev->poll, 0);
 }
 
+/* The last poll accounts for the latest wraps, which ib_core will not. */
 void rdmastat_poll_stop(struct rdmastat_device *dev)
 {
+	struct rdmastat_refresh refresh = {};
+
 	cancel_delayed_work_sync(&dev->poll);
-}
 
-/* Account for the latest wraps, which ib_core will not. */
-void rdmastat_poll_catch_up(struct rdmastat_device *dev)
-{
-	ktime_t now = ktime_get();
-	struct rdmastat_demand demand = { .asked = now, .since = now };
-
-	mutex_lock(&dev->lock);
+	refresh.asked_at = ktime_get();
+	refresh.since = refresh.asked_at;
+	mutex_lock(&dev->base.lock);
 	do {
-		demand_wrapping(dev, &demand);
-	} while (rdmastat_queue_wait(dev, &demand));
-	mutex_unlock(&dev->lock);
+		add_wrapping(dev, &refresh);
+	} while (rdmastat_refresh_wait_unlocks(&refresh, &dev->base.scheduler));
+	mutex_unlock(&dev->base.lock);
 }

@@ -1,150 +1,142 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "rdma stat set" and "unset", and "rdma stat qp set", "bind" and "unbind". */
-#include <linux/bitmap.h>
+/* "rdma stat set" and "unset", and "rdma stat qp mode", "set", "bind" and "unbind". */
+#include <compat/nldev.h>
 
-#include "../admin.h"
-#include "../optional.h"
-#include "request.h"
+#include "../model/settings.h"
+#include "reply.h"
 
-static int needs_qp(struct nldev_request *req)
+static int show_mode(struct rdmastat_request *req)
+{
+	struct rdmastat_auto_mode auto_mode;
+	enum rdma_nl_counter_mode mode;
+	int err;
+
+	if (!req->attrs.mode)
+		return refuse(req->extack, -EINVAL, "A counter id or a mode is required");
+
+	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+	if (err)
+		return err;
+
+	mode = rdmastat_settings_mode(&req->view, &auto_mode);
+	err = nla_put_u32(req->msg, RDMA_NLDEV_ATTR_STAT_MODE, mode);
+	if (err || mode != RDMA_COUNTER_MODE_AUTO)
+		return err;
+	if (nla_put_u32(req->msg, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, auto_mode.mask))
+		return -EMSGSIZE;
+	return compat_nldev_put_opcnt(req->msg, auto_mode.opcnt);
+}
+
+const struct rdmastat_nldev_handler rdmastat_nldev_mode = {
+	.answer = show_mode,
+	.subject = RDMASTAT_ABOUT_SETS,
+	.needs_port = true,
+	.no_counts = true,
+};
+
+static int check_resource(struct rdmastat_request *req)
 {
 	if (!req->attrs.res || nla_get_u32(req->attrs.res) != RDMA_NLDEV_ATTR_RES_QP)
 		return refuse(req->extack, -EINVAL, "Only QPs can be bound");
 	return 0;
 }
 
-/* The reply was allocated before anything changed, and has room for this. */
-static int put_binding(struct nldev_request *req, u32 id, u32 qpn)
+static int parse_binding(struct rdmastat_request *req, struct rdmastat_change *change)
 {
-	return nla_put_u32(req->msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, id) ?:
-	       nla_put_u32(req->msg, RDMA_NLDEV_ATTR_RES_LQPN, qpn);
-}
-
-static int change_binding(struct nldev_request *req)
-{
-	struct rdmastat_auto_mode mode = { .opcnt = req->opcnt };
-	u32 qpn, id = 0;
-	int err;
+	if (check_resource(req))
+		return -EINVAL;
 
 	if (nla_get_u32(req->attrs.mode) == RDMA_COUNTER_MODE_AUTO) {
-		mode.mask = req->attrs.mask ? nla_get_u32(req->attrs.mask) : 0;
-		return rdmastat_admin_set_auto(req->port, mode, req->extack);
+		change->binding = RDMASTAT_SET_MODE;
+		change->mode.mask = req->attrs.mask ? nla_get_u32(req->attrs.mask) : 0;
+		change->mode.opcnt = req->opcnt;
+		return 0;
 	}
 
 	if (!req->attrs.qpn)
 		return refuse(req->extack, -EINVAL, "A QP number is required");
 
-	qpn = nla_get_u32(req->attrs.qpn);
-	if (req->attrs.set_id) {
-		id = nla_get_u32(req->attrs.set_id);
-		err = rdmastat_admin_bind(req->port, qpn, id, req->extack);
-	} else {
-		err = rdmastat_admin_bind_new(req->port, qpn, &id, req->extack);
-	}
-	return err ?: put_binding(req, id, qpn);
+	change->binding = req->attrs.set_id ? RDMASTAT_BIND : RDMASTAT_BIND_NEW;
+	change->qpn = nla_get_u32(req->attrs.qpn);
+	change->id = req->attrs.set_id ? nla_get_u32(req->attrs.set_id) : 0;
+	return 0;
 }
 
-static int parse_optional(struct nldev_request *req, unsigned long *enabled)
+static int parse_optional(struct rdmastat_request *req, struct rdmastat_change *change)
 {
-	const struct rdmastat_layout *layout = req->port->layout;
 	const struct nlattr *attr;
-	u32 index;
 	int rest;
 
-	if (!layout->num)
-		return refuse(req->extack, -EINVAL, "The port has no counters");
+	change->optional = kmalloc(nla_len(req->attrs.hwcounters), GFP_KERNEL);
+	if (!change->optional)
+		return -ENOMEM;
 
 	nla_for_each_nested(attr, req->attrs.hwcounters, rest) {
 		if (nla_len(attr) != sizeof(u32))
 			return refuse(req->extack, -EINVAL, "A counter index must be a u32");
-
-		index = nla_get_u32(attr);
-		if (index >= layout->num || layout->slots[index].absent ||
-		    !rdmastat_layout_optional(layout, index))
-			return refuse(req->extack, -EINVAL, "No such optional counter");
-		__set_bit(index, enabled);
+		change->optional[change->num_optional++] = nla_get_u32(attr);
 	}
 	return 0;
 }
 
-/* Counters go first, since they can be switched back and a bind cannot. */
-static int change_optional_and_binding(struct nldev_request *req)
+/* The reply comes first, so that nothing fails after the change. ib_core calls both STAT_SET. */
+static int apply(struct rdmastat_request *req, struct rdmastat_change *change)
 {
-	struct rdmastat_port *port = req->port;
-	unsigned int num = port->layout->num;
-	unsigned long *before, *after;
-	int err = -ENOMEM;
+	int err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_SET);
 
-	before = bitmap_zalloc(num, GFP_KERNEL);
-	after = bitmap_zalloc(num, GFP_KERNEL);
-	if (!before || !after)
-		goto out;
-
-	err = parse_optional(req, after);
-	if (err)
-		goto out;
-
-	bitmap_complement(before, port->tally.stats->is_disabled, num);
-	err = rdmastat_optional_apply(port, after);
-	if (err) {
-		NL_SET_ERR_MSG(req->extack, "The driver cannot switch a counter; none has changed");
-	} else if (req->attrs.mode) {
-		err = change_binding(req);
-		if (err)
-			rdmastat_optional_apply(port, before);
-	}
-out:
-	bitmap_free(before);
-	bitmap_free(after);
-	return err;
-}
-
-int nldev_change(struct nldev_request *req)
-{
-	int err;
-
-	if (!req->port)
-		return nldev_needs_port(req);
-	if (!req->attrs.mode && !req->attrs.hwcounters)
-		return refuse(req->extack, -EINVAL, "A mode or a list of counters is required");
-	if (req->attrs.mode && needs_qp(req))
-		return -EINVAL;
-	if (!req->dev->owns_binding)
-		return nldev_forward(req);
-
-	err = nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_SET);
 	if (err)
 		return err;
 
-	mutex_lock(&req->dev->admin_lock);
-	err = req->attrs.hwcounters ? change_optional_and_binding(req) : change_binding(req);
-	mutex_unlock(&req->dev->admin_lock);
+	err = rdmastat_settings_change(&req->view, change, req->extack);
+	if (err || change->binding == RDMASTAT_KEEP_BINDING || change->binding == RDMASTAT_SET_MODE)
+		return err;
+	if (nla_put_u32(req->msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, change->id))
+		return -EMSGSIZE;
+	return nla_put_u32(req->msg, RDMA_NLDEV_ATTR_RES_LQPN, change->qpn);
+}
+
+static int change_port(struct rdmastat_request *req)
+{
+	struct rdmastat_change change = {};
+	int err = 0;
+
+	if (!req->attrs.mode && !req->attrs.hwcounters)
+		return refuse(req->extack, -EINVAL, "A mode or a list of counters is required");
+
+	if (req->attrs.mode)
+		err = parse_binding(req, &change);
+	if (!err && req->attrs.hwcounters)
+		err = parse_optional(req, &change);
+	if (!err)
+		err = apply(req, &change);
+	kfree(change.optional);
 	return err;
 }
 
-int nldev_unbind(struct nldev_request *req)
-{
-	u32 qpn, id;
-	int err;
+const struct rdmastat_nldev_handler rdmastat_nldev_change = {
+	.answer = change_port,
+	.subject = RDMASTAT_ABOUT_SETS,
+	.needs_port = true,
+	.no_counts = true,
+};
 
-	if (!req->port)
-		return nldev_needs_port(req);
-	if (needs_qp(req))
+static int unbind(struct rdmastat_request *req)
+{
+	struct rdmastat_change change = { .binding = RDMASTAT_UNBIND };
+
+	if (check_resource(req))
 		return -EINVAL;
 	if (!req->attrs.set_id || !req->attrs.qpn)
 		return refuse(req->extack, -EINVAL, "A counter id and a QP number are required");
-	if (!req->dev->owns_binding)
-		return nldev_forward(req);
 
-	/* ib_core answers STAT_DEL as STAT_SET. */
-	err = nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_SET);
-	if (err)
-		return err;
-
-	id = nla_get_u32(req->attrs.set_id);
-	qpn = nla_get_u32(req->attrs.qpn);
-	mutex_lock(&req->dev->admin_lock);
-	err = rdmastat_admin_unbind(req->port, qpn, id, req->extack);
-	mutex_unlock(&req->dev->admin_lock);
-	return err ?: put_binding(req, id, qpn);
+	change.id = nla_get_u32(req->attrs.set_id);
+	change.qpn = nla_get_u32(req->attrs.qpn);
+	return apply(req, &change);
 }
+
+const struct rdmastat_nldev_handler rdmastat_nldev_unbind = {
+	.answer = unbind,
+	.subject = RDMASTAT_ABOUT_SETS,
+	.needs_port = true,
+	.no_counts = true,
+};

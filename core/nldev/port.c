@@ -1,84 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "rdma stat show" and "rdma stat mode". */
-#include "../snapshot.h"
-#include "../stats.h"
-#include "request.h"
+#include "../model/snapshot.h"
+#include "reply.h"
 
-/* If the sets are ib_core's, only it can add them up. */
-static bool left_to_ib_core(const struct nldev_request *req)
+static int show_port(struct rdmastat_request *req)
 {
-	return !req->dev->owns_binding && req->port->books.stats;
-}
-
-int nldev_port_get(struct nldev_request *req)
-{
-	struct rdma_hw_stats *stats;
+	struct rdmastat_cursor cursor = { .id = req->view.port };
+	struct rdmastat_record record = {};
 	int err;
 
-	if (!req->port)
-		return nldev_needs_port(req);
-
-	if (left_to_ib_core(req) && rdmastat_sees_everything(req->dev, req->net))
-		return nldev_forward(req);
-
-	mutex_lock(&req->dev->lock);
-	stats = rdmastat_snapshot_port(req->port, req->net, rdmastat_reader_now());
-	mutex_unlock(&req->dev->lock);
-	if (!stats)
-		return -ENOMEM;
-
-	err = nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET) ?:
-	      nldev_put_values(req->msg, stats);
-	rdmastat_stats_free(stats);
+	rdmastat_refresh_ports(&req->view);
+	err = rdmastat_snapshot_port(&req->view, &cursor, &record);
+	if (!err)
+		err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+	if (!err)
+		err = rdmastat_nldev_put_values(req->msg, record.stats);
+	rdmastat_record_release(&record);
 	return err;
 }
 
-static int put_status(struct sk_buff *msg, const struct rdmastat_port *port,
-		      unsigned int index)
+const struct rdmastat_nldev_handler rdmastat_nldev_port = {
+	.answer = show_port,
+	.subject = RDMASTAT_ABOUT_PORT,
+	.needs_port = true,
+};
+
+static int put_switches(struct sk_buff *msg, const struct rdma_hw_stats *switches)
 {
-	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
-
-	if (!entry ||
-	    nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
-			   port->layout->descs[index].name) ||
-	    nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, index))
-		return -EMSGSIZE;
-
-	if (rdmastat_layout_optional(port->layout, index) &&
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC,
-		       rdmastat_port_enabled(port, index)))
-		return -EMSGSIZE;
-
-	nla_nest_end(msg, entry);
-	return 0;
-}
-
-int nldev_port_get_status(struct nldev_request *req)
-{
-	struct rdmastat_port *port = req->port;
-	struct nlattr *table;
+	struct nlattr *entry, *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
 	unsigned int i;
-	int err;
 
-	if (!port)
-		return nldev_needs_port(req);
-	if (left_to_ib_core(req))
-		return nldev_forward(req);
-
-	err = nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET_STATUS);
-	if (err)
-		return err;
-
-	table = nla_nest_start(req->msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
 	if (!table)
 		return -EMSGSIZE;
 
-	mutex_lock(&req->dev->lock);
-	for (i = 0; !err && i < port->layout->num; i++)
-		if (!port->layout->slots[i].absent)
-			err = put_status(req->msg, port, i);
-	mutex_unlock(&req->dev->lock);
+	rdmastat_for_each_enabled(i, switches) {
+		const struct rdma_stat_desc *desc = &switches->descs[i];
 
-	nla_nest_end(req->msg, table);
+		entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
+		if (!entry ||
+		    nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME, desc->name) ||
+		    nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, i))
+			return -EMSGSIZE;
+		if ((desc->flags & IB_STAT_FLAG_OPTIONAL) &&
+		    nla_put_u8(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC, switches->value[i]))
+			return -EMSGSIZE;
+		nla_nest_end(msg, entry);
+	}
+	nla_nest_end(msg, table);
+	return 0;
+}
+
+static int show_switches(struct rdmastat_request *req)
+{
+	struct rdma_hw_stats *switches = rdmastat_snapshot_switches(&req->view);
+	int err;
+
+	if (!switches)
+		return -ENOMEM;
+
+	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET_STATUS);
+	if (!err)
+		err = put_switches(req->msg, switches);
+	rdmastat_stats_free(switches);
 	return err;
 }
+
+const struct rdmastat_nldev_handler rdmastat_nldev_switches = {
+	.answer = show_switches,
+	.subject = RDMASTAT_ABOUT_PORT,
+	.needs_port = true,
+	.no_counts = true,
+};

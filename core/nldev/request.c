@@ -1,26 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parsing the four STAT_* commands, and routing them to a handler or to ib_core. */
+/* Parsing a STAT_* request, and routing it to a handler or to ib_core. */
 #include <compat/nldev.h>
 #include <net/sock.h>
 
-#include "../account.h"
-#include "../attach/gate.h"
-#include "../index.h"
-#include "nldev.h"
+#include "../ib/table.h"
+#include "../model/index.h"
 #include "request.h"
 
-struct nldev_command {
-	int (*handler)(struct nldev_request *req);
-	unsigned int validation;
-	bool changes;
-};
+/* Not an errno, nor a length that a dump can return. */
+#define FORWARD	INT_MAX
 
-static bool standing_down;
+static bool unloading;
 
-/* We are being unloaded: a device that we no longer have is ib_core's again. */
-void rdmastat_nldev_stand_down(void)
+/* From now on, a device that we no longer have is ib_core's again. */
+void rdmastat_nldev_unloading(void)
 {
-	WRITE_ONCE(standing_down, true);
+	WRITE_ONCE(unloading, true);
 }
 
 static bool about_mrs(const struct nlmsghdr *nlh)
@@ -31,7 +26,7 @@ static bool about_mrs(const struct nlmsghdr *nlh)
 }
 
 /* With ib_core's own policy, exactly the same requests are malformed. */
-static noinline_for_stack int parse(struct nldev_request *req, unsigned int validation)
+static noinline_for_stack int parse(struct rdmastat_request *req, unsigned int validation)
 {
 	struct nlattr *tb[RDMA_NLDEV_ATTR_MAX];
 
@@ -60,75 +55,101 @@ static noinline_for_stack int parse(struct nldev_request *req, unsigned int vali
 	return 0;
 }
 
-static int no_such_device(struct nldev_request *req)
+static int no_such_device(struct rdmastat_request *req)
 {
 	return refuse(req->extack, -EINVAL, "No such RDMA device");
 }
 
-/* We may have failed to attach to it, but then it has no namespace views. */
-static int unknown_device(struct nldev_request *req)
+/* The one rule for what ib_core answers, on a device where we could not take all over. */
+static bool left_to_stock(const struct rdmastat_device *dev, const struct rdmastat_view *view,
+			  const struct rdmastat_nldev_handler *handler)
 {
-	if (net_eq(req->net, &init_net) || !rdmastat_netns_gated() || READ_ONCE(standing_down))
-		return nldev_forward(req);
-	return no_such_device(req);
+	if (!handler->no_counts && !rdmastat_view_is_host(view))
+		return false;
+
+	switch (handler->subject) {
+	case RDMASTAT_ABOUT_PORT:
+		/* If the sets are ib_core's, only it can add them up. */
+		return dev->sets.left_to_stock && dev->ports[view->port].stock.stats;
+	case RDMASTAT_ABOUT_SETS:
+		return dev->sets.left_to_stock;
+	default:
+		return !dev->mrs;
+	}
 }
 
-static int handle_on_device(struct nldev_request *req, const struct nldev_command *cmd)
+static int handle_on_device(struct rdmastat_request *req, struct rdmastat_device *dev,
+			    const struct rdmastat_nldev_command *cmd)
 {
-	struct rdmastat_device *dev = req->dev;
-	struct rw_semaphore *rwsem = cmd->changes ? &dev->binding_rwsem : &dev->provider_rwsem;
+	const struct rdmastat_nldev_handler *handler;
+	struct rdmastat_view *view = &req->view;
 	int ret;
 
-	if (!rdma_dev_access_netns(dev->ibdev, req->net))
+	if (!rdma_dev_access_netns(view->ibdev, view->net))
 		return no_such_device(req);
-	if (!rdmastat_device_live(dev))
+	if (!rdmastat_live(&dev->base))
 		return refuse(req->extack, -EBUSY, "The device is being attached or removed");
 
 	if (req->attrs.port_index) {
-		req->port = rdmastat_device_port(dev, nla_get_u32(req->attrs.port_index));
-		if (!req->port)
+		view->port = nla_get_u32(req->attrs.port_index);
+		if (!rdmastat_is_port(&dev->base, view->port))
 			return refuse(req->extack, -EINVAL, "No such port");
 	}
 
-	down_read(rwsem);
-	ret = cmd->handler(req);
-	up_read(rwsem);
+	handler = cmd->handler ?: cmd->choose(req);
+	if (IS_ERR(handler))
+		return PTR_ERR(handler);
+	if (handler->needs_port && !view->port)
+		return refuse(req->extack, -EINVAL, "A port index is required");
+	if (left_to_stock(dev, view, handler))
+		return FORWARD;
+
+	if (cmd->changes)
+		mutex_lock(&dev->config_lock);
+	down_read(&dev->base.provider.rwsem);
+	ret = handler->answer(req);
+	up_read(&dev->base.provider.rwsem);
+	if (cmd->changes)
+		mutex_unlock(&dev->config_lock);
 	return ret;
 }
 
-static int handle(struct nldev_request *req, const struct nldev_command *cmd)
+static int handle(struct rdmastat_request *req, const struct rdmastat_nldev_command *cmd)
 {
+	const struct net *net = sock_net(req->skb->sk);
 	struct rdmastat_ref ref;
 	u32 index;
 	int ret;
 
-	req->net = sock_net(req->skb->sk);
 	ret = parse(req, cmd->validation);
 	if (ret)
 		return ret;
 
 	index = nla_get_u32(req->attrs.dev_index);
-	rdmastat_index_settle(index);
-	if (!rdmastat_device_get(&ref, index))
-		return unknown_device(req);
+	rdmastat_index_wait_ready(index);
+	if (!rdmastat_device_get(&ref, index)) {
+		/* We may have failed to attach to it, but then it has no namespace views. */
+		if (net_eq(net, &init_net) || !rdmastat_netns_isolated() || READ_ONCE(unloading))
+			return FORWARD;
+		return no_such_device(req);
+	}
 
-	req->dev = ref.dev;
-	ret = handle_on_device(req, cmd);
+	req->view = rdmastat_device_view(ref.dev, net);
+	ret = handle_on_device(req, ref.dev, cmd);
 	rdmastat_device_put(&ref);
 	return ret;
 }
 
-static int answer(struct sk_buff *skb, struct nlmsghdr *nlh,
-		  struct netlink_ext_ack *extack, const struct nldev_command *cmd)
+static int answer(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack,
+		  const struct rdmastat_nldev_command *cmd)
 {
-	struct nldev_request req = { .skb = skb, .nlh = nlh, .extack = extack };
+	struct rdmastat_request req = { .skb = skb, .nlh = nlh, .extack = extack };
 	int err = handle(&req, cmd);
 
-	if (req.forward) {
+	if (err == FORWARD) {
 		err = rdmastat_table_forward(skb, nlh, extack);
 		if (err && !extack->_msg)
-			return req.dev ? refuse(extack, err, "Refused by ib_core") :
-					 refuse(extack, err, "No such RDMA device");
+			extack->_msg = req.view.ibdev ? "Refused by ib_core" : "No such RDMA device";
 		return err;
 	}
 	if (err) {
@@ -137,15 +158,15 @@ static int answer(struct sk_buff *skb, struct nlmsghdr *nlh,
 	}
 
 	nlmsg_end(req.msg, nlmsg_hdr(req.msg));
-	return rdma_nl_unicast(req.net, req.msg, NETLINK_CB(skb).portid);
+	return rdma_nl_unicast(sock_net(skb->sk), req.msg, NETLINK_CB(skb).portid);
 }
 
 /*
  * ib_core sends errors after it has unlocked the table, when the message could
  * have been unloaded with us. So we send them, and -EINTR tells it not to.
  */
-static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
-		struct netlink_ext_ack *extack, const struct nldev_command *cmd)
+int rdmastat_nldev_doit(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack,
+			const struct rdmastat_nldev_command *cmd)
 {
 	int err = answer(skb, nlh, extack, cmd);
 
@@ -155,72 +176,15 @@ static int doit(struct sk_buff *skb, struct nlmsghdr *nlh,
 	return err ? -EINTR : 0;
 }
 
-static int get(struct nldev_request *req)
+int rdmastat_nldev_dumpit(struct sk_buff *msg, struct netlink_callback *cb,
+			  const struct rdmastat_nldev_command *cmd)
 {
-	if (!req->attrs.res)
-		return req->cb ? refuse(req->extack, -EINVAL, "Only QPs and MRs can be dumped") :
-				 nldev_port_get(req);
-
-	switch (nla_get_u32(req->attrs.res)) {
-	case RDMA_NLDEV_ATTR_RES_QP:
-		if (req->cb)
-			return nldev_sets_dump(req);
-		return req->attrs.set_id ? nldev_set_get(req) : nldev_mode_get(req);
-	case RDMA_NLDEV_ATTR_RES_MR:
-		return req->cb ? nldev_mrs_dump(req) : nldev_mr_get(req);
-	default:
-		return refuse(req->extack, -EINVAL, "Only QPs and MRs have counters");
-	}
-}
-
-static const struct nldev_command get_command = {
-	.handler = get, .validation = COMPAT_NLDEV_GET_VALIDATION,
-};
-
-static const struct nldev_command get_status_command = {
-	.handler = nldev_port_get_status, .validation = COMPAT_NLDEV_GET_VALIDATION,
-};
-
-static const struct nldev_command set_command = {
-	.handler = nldev_change, .validation = NL_VALIDATE_STRICT, .changes = true,
-};
-
-static const struct nldev_command del_command = {
-	.handler = nldev_unbind, .validation = NL_VALIDATE_STRICT, .changes = true,
-};
-
-static int stat_get(struct sk_buff *skb, struct nlmsghdr *nlh,
-		    struct netlink_ext_ack *extack)
-{
-	return doit(skb, nlh, extack, &get_command);
-}
-
-static int stat_get_status(struct sk_buff *skb, struct nlmsghdr *nlh,
-			   struct netlink_ext_ack *extack)
-{
-	return doit(skb, nlh, extack, &get_status_command);
-}
-
-static int stat_set(struct sk_buff *skb, struct nlmsghdr *nlh,
-		    struct netlink_ext_ack *extack)
-{
-	return doit(skb, nlh, extack, &set_command);
-}
-
-static int stat_del(struct sk_buff *skb, struct nlmsghdr *nlh,
-		    struct netlink_ext_ack *extack)
-{
-	return doit(skb, nlh, extack, &del_command);
-}
-
-static int stat_dump(struct sk_buff *msg, struct netlink_callback *cb)
-{
-	struct nldev_request req = {
+	struct rdmastat_request req = {
 		.skb = cb->skb, .nlh = cb->nlh, .extack = cb->extack, .cb = cb, .msg = msg,
 	};
-	int ret = handle(&req, &get_command);
+	int ret = handle(&req, cmd);
 
-	if (!req.forward)
+	if (ret != FORWARD)
 		return ret;
 
 	/* ib_core would misread our cursor. */
@@ -229,11 +193,3 @@ static int stat_dump(struct sk_buff *msg, struct netlink_callback *cb)
 	rdmastat_gate_pass(cb);
 	return 0;
 }
-
-const struct rdmastat_table_ops rdmastat_nldev_ops = {
-	.get = stat_get,
-	.get_status = stat_get_status,
-	.set = stat_set,
-	.del = stat_del,
-	.dump = stat_dump,
-};

@@ -1,63 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "rdma stat qp show" and "rdma stat qp mode". */
-#include <compat/nldev.h>
+/* "rdma stat qp show". */
+#include "../ib/gate.h"
+#include "../model/snapshot.h"
+#include "reply.h"
 
-#include "../admin.h"
-#include "../attach/gate.h"
-#include "../qp.h"
-#include "../snapshot.h"
-#include "../stats.h"
-#include "request.h"
+#define QP_ENTRY_SIZE	nla_total_size(nla_total_size(sizeof(u32)))
 
-/**
- * struct sets_cursor - where a dump goes on
- * @asked: When it began. It is first, and never zero, for the gate to see.
- * @id: The next set.
- * @qpn: If @continued, the next of its QPs.
- * @continued: An entry for the set has been sent, with the values.
- */
-struct sets_cursor {
-	ktime_t asked;
-	u64 id;
-	u32 qpn;
-	bool continued;
-};
-
-static_assert(sizeof(struct sets_cursor) <= RDMASTAT_GATE_CTX_SIZE);
-
-static int put_mode(struct sk_buff *msg, const struct rdmastat_set *set)
+static int put_grouping(struct sk_buff *msg, const struct rdmastat_record *record)
 {
-	const struct rdmastat_set_key *key = &set->key;
-	pid_t pid = pid_vnr(set->owner);
+	const struct rdmastat_grouping *grouping = &record->set.grouping;
 
 	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_MODE,
-			key->manual ? RDMA_COUNTER_MODE_MANUAL : RDMA_COUNTER_MODE_AUTO))
+			grouping->manual ? RDMA_COUNTER_MODE_MANUAL : RDMA_COUNTER_MODE_AUTO))
 		return -EMSGSIZE;
-	if ((key->mode.mask & RDMA_COUNTER_MASK_QP_TYPE) &&
-	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, key->qp_type))
+	if ((grouping->mode.mask & RDMA_COUNTER_MASK_QP_TYPE) &&
+	    nla_put_u8(msg, RDMA_NLDEV_ATTR_RES_TYPE, grouping->qp_type))
 		return -EMSGSIZE;
-	if ((key->mode.mask & RDMA_COUNTER_MASK_PID) && pid &&
-	    nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PID, pid))
+	if (record->set.thread && nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_PID, record->set.thread))
 		return -EMSGSIZE;
 	return 0;
-}
-
-static int put_set_values(struct sk_buff *msg, const struct rdmastat_set *set)
-{
-	struct rdma_hw_stats *stats = rdmastat_snapshot_set(set);
-	int err = stats ? nldev_put_values(msg, stats) : -ENOMEM;
-
-	rdmastat_stats_free(stats);
-	return err;
 }
 
 static int put_qp(struct sk_buff *msg, u32 qpn)
 {
 	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP_ENTRY);
 
-	if (!entry)
-		return -EMSGSIZE;
-	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, qpn)) {
+	if (!entry || nla_put_u32(msg, RDMA_NLDEV_ATTR_RES_LQPN, qpn)) {
 		nla_nest_cancel(msg, entry);
 		return -EMSGSIZE;
 	}
@@ -66,169 +34,104 @@ static int put_qp(struct sk_buff *msg, u32 qpn)
 }
 
 /*
- * Put a set with as many QPs as fit, and at least one if it has any. If some are
- * left, set cursor->continued. Entries that continue a set have no values, so
- * that a reader who sums them counts it once.
+ * Put a set with as many QPs as fit, and at least one if it has any. Returns how
+ * many that is. An entry that continues a set has no values, so that a reader who
+ * sums them counts it once.
  */
-static int put_set(struct sk_buff *msg, const struct rdmastat_set *set,
-		   struct sets_cursor *cursor)
+static int put_set(struct sk_buff *msg, const struct rdmastat_record *record, bool continues)
 {
-	struct rdmastat_qp *qp, *first;
 	struct nlattr *table;
-	int err;
+	int num = 0;
 
-	err = nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set->id) ?:
-	      put_mode(msg, set) ?:
-	      cursor->continued ? nldev_put_values(msg, NULL) : put_set_values(msg, set);
-	if (err)
-		return err;
+	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, record->id) ||
+	    put_grouping(msg, record) ||
+	    rdmastat_nldev_put_values(msg, continues ? NULL : record->stats))
+		return -EMSGSIZE;
 
 	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP);
 	if (!table)
 		return -EMSGSIZE;
 
-	first = rdmastat_qp_from(set, cursor->continued ? cursor->qpn : 0);
-	for (qp = first; qp && !put_qp(msg, qp->qpn);)
-		qp = rb_entry_safe(rb_next(&qp->set_node), struct rdmastat_qp, set_node);
-	if (qp && qp == first)
-		return -EMSGSIZE;
-
+	while (num < record->num_qpns && !put_qp(msg, record->qpns[num]))
+		num++;
 	nla_nest_end(msg, table);
-	cursor->continued = qp;
-	cursor->qpn = qp ? qp->qpn : 0;
-	return 0;
+	return !num && record->num_qpns ? -EMSGSIZE : num;
 }
 
-static bool left_to_ib_core(const struct nldev_request *req)
+/* One more than can fit, so that we know where to go on. */
+static u32 max_qpns(const struct sk_buff *msg)
 {
-	return !req->dev->owns_binding && rdmastat_sees_everything(req->dev, req->net);
-}
-
-static int put_one_set(struct nldev_request *req, struct rdmastat_set *set)
-{
-	struct sets_cursor cursor = {};
-
-	if (!set || !rdmastat_sees(req->dev, req->net, set->key.account))
-		return refuse(req->extack, -ENOENT, "No such counter set");
-	if (set->key.port != req->port)
-		return refuse(req->extack, -EAGAIN, "The set is on another port");
-
-	rdmastat_snapshot_refresh_set(set);
-	return nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET) ?:
-	       put_set(req->msg, set, &cursor);
+	return skb_tailroom(msg) / QP_ENTRY_SIZE + 1;
 }
 
 /* iproute2 reads a single datagram here, so QPs that do not fit are left out. */
-int nldev_set_get(struct nldev_request *req)
+static int show_set(struct rdmastat_request *req)
 {
-	struct rdmastat_device *dev = req->dev;
-	struct rdmastat_set *set;
+	u32 id = nla_get_u32(req->attrs.set_id);
+	struct rdmastat_cursor cursor = { .id = id };
+	struct rdmastat_view view = req->view;
+	struct rdmastat_record record = {};
 	int err;
 
-	if (!req->port)
-		return nldev_needs_port(req);
-	if (left_to_ib_core(req))
-		return nldev_forward(req);
+	if (rdmastat_refresh_set(&view, id))
+		return refuse(req->extack, -ENOENT, "No such counter set");
 
-	mutex_lock(&dev->lock);
-	set = rdmastat_set_get(rdmastat_set_find_listed(dev, nla_get_u32(req->attrs.set_id)));
-	err = put_one_set(req, set);
-	rdmastat_set_put(set);
-	mutex_unlock(&dev->lock);
+	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+	if (err)
+		return err;
+
+	view.port = 0;
+	view.max_qpns = max_qpns(req->msg);
+	err = rdmastat_snapshot_set(&view, &cursor, &record);
+	if (err == -ENOENT || cursor.id != id)
+		err = refuse(req->extack, -ENOENT, "No such counter set");
+	else if (!err && record.port != req->view.port)
+		err = refuse(req->extack, -EAGAIN, "The set is on another port");
+	else if (!err && put_set(req->msg, &record, false) < 0)
+		err = -EMSGSIZE;
+	rdmastat_record_release(&record);
 	return err;
 }
 
-static bool dumped(const struct nldev_request *req, const struct rdmastat_set *set)
-{
-	return rdmastat_set_listed(set) && (!req->port || set->key.port == req->port) &&
-	       rdmastat_sees(req->dev, req->net, set->key.account);
-}
+const struct rdmastat_nldev_handler rdmastat_nldev_set = {
+	.answer = show_set,
+	.subject = RDMASTAT_ABOUT_SETS,
+	.needs_port = true,
+};
 
-static int put_entry(struct sk_buff *msg, const struct rdmastat_set *set,
-		     struct sets_cursor *cursor)
+static int fill_entry(struct sk_buff *msg, const struct rdmastat_record *record,
+		      struct rdmastat_cursor *cursor)
 {
 	struct nlattr *entry = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY);
-	int err;
+	int num = -EMSGSIZE;
 
-	if (!entry)
-		return -EMSGSIZE;
-
-	err = nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, set->key.port->num) ?:
-	      put_set(msg, set, cursor);
-	if (err)
+	if (entry && !nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, record->port))
+		num = put_set(msg, record, cursor->qpn);
+	if (num < 0) {
 		nla_nest_cancel(msg, entry);
-	else
-		nla_nest_end(msg, entry);
-	return err;
-}
-
-/* Returns -EMSGSIZE if there are more. */
-static int put_entries(struct nldev_request *req, struct sets_cursor *cursor)
-{
-	struct rdmastat_set *set;
-	int err;
-
-	while (cursor->id <= U32_MAX && (set = rdmastat_set_from(req->dev, cursor->id))) {
-		if (set->id != cursor->id)
-			cursor->continued = false;
-		cursor->id = set->id;
-
-		if (dumped(req, set)) {
-			err = put_entry(req->msg, set, cursor);
-			if (err || cursor->continued)
-				return err ?: -EMSGSIZE;
-		}
-		cursor->continued = false;
-		cursor->id++;
+		return num;
 	}
+	nla_nest_end(msg, entry);
+
+	if (num < record->num_qpns) {
+		cursor->qpn = record->qpns[num];
+		return -EMSGSIZE;
+	}
+	*cursor = (struct rdmastat_cursor){ .id = cursor->id + 1 };
 	return 0;
 }
 
-static int refresh_and_put_entries(struct nldev_request *req)
+static int dump_sets(struct rdmastat_request *req)
 {
-	struct sets_cursor *cursor = (void *)req->cb->ctx;
-	struct rdmastat_reader reader = rdmastat_reader_now();
-	struct rdmastat_device *dev = req->dev;
-	struct rdmastat_port *port;
-	int err;
+	if (!rdmastat_gate_started(req->cb))
+		rdmastat_refresh_sets(&req->view);
 
-	mutex_lock(&dev->lock);
-	if (!cursor->asked) {
-		cursor->asked = reader.asked;
-		rdmastat_for_each_port(port, dev)
-			if (!req->port || port == req->port)
-				rdmastat_snapshot_refresh_visible(port, req->net, reader);
-	}
-	err = put_entries(req, cursor);
-	mutex_unlock(&dev->lock);
-	return err;
+	req->view.max_qpns = max_qpns(req->msg);
+	return rdmastat_nldev_dump(req, RDMA_NLDEV_ATTR_STAT_COUNTER, rdmastat_snapshot_set,
+				   fill_entry);
 }
 
-int nldev_sets_dump(struct nldev_request *req)
-{
-	if (left_to_ib_core(req))
-		return nldev_forward(req);
-	return nldev_dump_table(req, RDMA_NLDEV_ATTR_STAT_COUNTER, refresh_and_put_entries);
-}
-
-int nldev_mode_get(struct nldev_request *req)
-{
-	struct rdmastat_auto_mode auto_mode;
-	enum rdma_nl_counter_mode mode;
-	int err;
-
-	if (!req->port)
-		return nldev_needs_port(req);
-	if (!req->attrs.mode)
-		return refuse(req->extack, -EINVAL, "A counter id or a mode is required");
-	if (!req->dev->owns_binding)
-		return nldev_forward(req);
-
-	mode = rdmastat_admin_get_mode(req->port, &auto_mode);
-	err = nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET) ?:
-	      nla_put_u32(req->msg, RDMA_NLDEV_ATTR_STAT_MODE, mode);
-	if (err || mode != RDMA_COUNTER_MODE_AUTO)
-		return err;
-	return nla_put_u32(req->msg, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, auto_mode.mask) ?:
-	       compat_nldev_put_opcnt(req->msg, auto_mode.opcnt);
-}
+const struct rdmastat_nldev_handler rdmastat_nldev_sets = {
+	.answer = dump_sets,
+	.subject = RDMASTAT_ABOUT_SETS,
+};

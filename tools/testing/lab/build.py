@@ -104,7 +104,7 @@ class Kernel:
 
     @functools.cached_property
     def waits_for_holders(self) -> bool:
-        """Before ib_core destroys a QP: see core/pin.c."""
+        """Before ib_core destroys a QP: see core/model/pin.c."""
         symbols = (self.ofed or self.home / "build") / "Module.symvers"
         return "\trdma_restrack_begin_del\t" in symbols.read_text()
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A QP is moved from outside while it is destroyed: see core/pin.c."""
+"""A QP is moved from outside while it is destroyed: see core/model/pin.c."""
 
 import errno
 import time
@@ -93,7 +93,7 @@ def test_binds_against_destroys(lab, race):
 def test_a_destroy_waits_for_a_bind(lab, race):
     for device in lab.devices():
         job, qpn = run_job(device, None, 0)
-        symbol = "rdmastat:rdmastat_set_obtain"
+        symbol = "rdmastat:rdmastat_set_get_or_create"
         binding = race.start(symbol, device.bind, qpn)
         destroying = race.start_blocked_destroy(job, qpn)
         assert not device.model or qpn in device.model.qps

@@ -53,12 +53,12 @@ def test_a_refused_bind_spoils_no_later_qp(lab):
 
 
 @pytest.mark.parametrize("query", ["rdmastat_mlx5:mlx5_stat_query_set",
-                                   "rdmastat:rdmastat_generic_query_set"])
+                                   "rdmastat:hw_set_read"])
 def test_its_id_is_reused_at_once(lab, query):
     """While the old set is being read, and before ib_core has forgotten it."""
     pod, stalls = Pod(lab), Stalls(lab.guest)
-    device, forget = pod.device, "rdmastat:rdmastat_counter_unpublish"
-    if "generic" in query:
+    device, forget = pod.device, "rdmastat:rdmastat_ibcounter_unpublish"
+    if "mlx5" not in query:
         lab.guest.run("rmmod rdmastat_mlx5")
     other = device.job(lab.netns("other"))
     stalls.hold(query)

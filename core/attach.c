@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Attaching to RDMA devices as they come, and letting go of them. */
+#include "attach.h"
+#include "hooks/hooks.h"
+#include "model/adopt.h"
+#include "model/handover.h"
+#include "move.h"
+#include "poll.h"
+#include "providers.h"
+
+static struct ib_client client;
+
+static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
+{
+	WRITE_ONCE(dev->base.state, state);
+	rdmastat_index_changed();
+}
+
+static void detach_device(struct rdmastat_device *dev)
+{
+	/* After this, no verb binds a QP and no setting changes. */
+	set_state(dev, RDMASTAT_CLOSING);
+	synchronize_srcu(&dev->srcu);
+
+	/* Read once more while the provider can, and then stop our own work. */
+	rdmastat_poll_stop(dev);
+	rdmastat_providers_remove_device(dev);
+	cancel_work_sync(&dev->qps.rescan);
+	/* A destroy that raced with the last move has yet to find its record. */
+	synchronize_srcu(&dev->srcu);
+	rdmastat_scheduler_pause(&dev->base.scheduler);
+
+	/* No total changes now, so ib_core can have them. It then needs no hook. */
+	rdmastat_handover_release(&dev->sets);
+	rdmastat_qps_hide(&dev->qps);
+	rdmastat_unhook_flows(dev);
+	rdmastat_unhook_mrs(dev);
+	rdmastat_unhook_qps(dev);
+	rdmastat_unhook_stats(dev);
+
+	/* This waits for the hooks that are still running, which may use any record. */
+	rdmastat_index_remove(dev);
+	rdmastat_qps_forget(&dev->qps);
+	rdmastat_handover_sets(&dev->sets);
+}
+
+static int attach_device(struct rdmastat_device *dev)
+{
+	int err = rdmastat_index_add(dev);
+
+	if (err)
+		return err;
+
+	rdmastat_hook_stats(dev);
+	rdmastat_hook_flows(dev);
+	rdmastat_hook_mrs(dev);
+	rdmastat_scheduler_resume(&dev->base.scheduler);
+	rdmastat_handover_claim(&dev->sets);
+
+	/* These hooks adopt sets, which only a port that we have claimed can sum. */
+	if (rdmastat_sets_in_hardware(&dev->sets)) {
+		rdmastat_hook_qps(dev);
+		err = rdmastat_adopt_sets(&dev->qps);
+		if (err) {
+			detach_device(dev);
+			return err;
+		}
+	}
+
+	rdmastat_providers_add_device(dev);
+	set_state(dev, RDMASTAT_LIVE);
+	rdmastat_poll_start(dev);
+	queue_work(rdmastat_wq, &dev->qps.rescan);
+	return 0;
+}
+
+static int add_device(struct ib_device *ibdev)
+{
+	struct rdmastat_device *dev = rdmastat_device_alloc(ibdev);
+	int err = PTR_ERR_OR_ZERO(dev);
+
+	if (!err) {
+		rdmastat_poll_init(dev);
+		rdmastat_move_restore(dev);
+		err = attach_device(dev);
+		if (err)
+			rdmastat_device_free(dev);
+	}
+	if (err) {
+		dev_warn(&ibdev->dev, "rdmastat: cannot attach (%pe), leaving the device to ib_core\n",
+			 ERR_PTR(err));
+		return err;
+	}
+
+	ib_set_client_data(ibdev, &client, dev);
+	return 0;
+}
+
+static void remove_device(struct ib_device *ibdev, void *dev)
+{
+	detach_device(dev);
+	rdmastat_move_save(dev);
+	rdmastat_device_free(dev);
+}
+
+static struct ib_client client = {
+	.name = "rdmastat",
+	.add = add_device,
+	.remove = remove_device,
+	.no_kverbs_req = true,
+};
+
+int rdmastat_attach_init(void)
+{
+	int err = ib_register_client(&client);
+
+	rdmastat_index_open();
+	if (err)
+		rdmastat_move_exit();
+	return err;
+}
+
+void rdmastat_attach_exit(void)
+{
+	ib_unregister_client(&client);
+	rdmastat_calls_drain();
+	rdmastat_move_exit();
+}

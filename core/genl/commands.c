@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Our generic netlink family, for what nldev has no command for. */
+#include "../model/flow.h"
+#include "../model/mr.h"
+#include "../model/snapshot.h"
+#include "../model/status.h"
+#include "commands.h"
+#include "dump.h"
+
+static const struct rdmastat_genl_handler handlers[] = {
+	[RDMASTAT_CMD_NETNS_GET] = {
+		rdmastat_refresh_sets, rdmastat_snapshot_usage, rdmastat_genl_fill_usage
+	},
+	[RDMASTAT_CMD_MR_GET] = {
+		NULL, rdmastat_snapshot_mr, rdmastat_genl_fill_mr
+	},
+	[RDMASTAT_CMD_FLOW_GET] = {
+		rdmastat_refresh_flows, rdmastat_snapshot_flow, rdmastat_genl_fill_flow
+	},
+	[RDMASTAT_CMD_PORT_GET] = {
+		rdmastat_refresh_ports, rdmastat_snapshot_port, rdmastat_genl_fill_port
+	},
+	[RDMASTAT_CMD_SET_GET] = {
+		rdmastat_refresh_sets, rdmastat_snapshot_set, rdmastat_genl_fill_set
+	},
+	[RDMASTAT_CMD_STATUS_GET] = {
+		NULL, rdmastat_snapshot_status, rdmastat_genl_fill_status
+	},
+};
+
+static struct genl_family family;
+
+static int start(struct netlink_callback *cb)
+{
+	return rdmastat_genl_start(cb, &handlers[rdmastat_genl_command(cb)]);
+}
+
+static int dumpit(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	return rdmastat_genl_dump(msg, cb, &family, &handlers[rdmastat_genl_command(cb)]);
+}
+
+static const struct genl_ops ops[] = {
+	{ .cmd = RDMASTAT_CMD_NETNS_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_MR_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_FLOW_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_PORT_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_SET_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_STATUS_GET, .start = start, .dumpit = dumpit },
+};
+
+static const struct nla_policy policy[RDMASTAT_A_MAX_AGE + 1] = {
+	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
+	[RDMASTAT_A_MAX_AGE] = { .type = NLA_U32 },
+};
+
+static struct genl_family family __ro_after_init = {
+	.name = RDMASTAT_GENL_NAME,
+	.version = RDMASTAT_GENL_VERSION,
+	.module = THIS_MODULE,
+	.maxattr = ARRAY_SIZE(policy) - 1,
+	.policy = policy,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = ops,
+	.n_ops = ARRAY_SIZE(ops),
+};
+
+int rdmastat_genl_init(void)
+{
+	return genl_register_family(&family);
+}
+
+void rdmastat_genl_exit(void)
+{
+	genl_unregister_family(&family);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every command of our family is a dump, with one message for each record. */
+#include "../model/index.h"
+#include "dump.h"
+
+/**
+ * struct position - where a dump goes on
+ * @began: When it did. The rest starts afresh at each device.
+ * @dev_index: The device.
+ * @cursor: The record.
+ * @refreshed: The device has been asked, so that a long dump does that once.
+ */
+struct position {
+	ktime_t began;
+	unsigned long dev_index;
+	struct rdmastat_cursor cursor;
+	bool refreshed;
+};
+
+static_assert(sizeof(struct position) <= sizeof_field(struct netlink_callback, ctx));
+
+/* One call of a dump. */
+struct dump {
+	struct sk_buff *msg;
+	struct netlink_callback *cb;
+	const struct genl_family *family;
+	const struct rdmastat_genl_handler *handler;
+	struct position *at;
+};
+
+static int put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner)
+{
+	if (nla_put_u64_64bit(msg, RDMASTAT_A_NETNS_COOKIE, owner->cookie, RDMASTAT_A_PAD))
+		return -EMSGSIZE;
+	return owner->exited ? 0 : nla_put_u32(msg, RDMASTAT_A_NETNS_INODE, owner->inode);
+}
+
+static int put_record(struct dump *dump, const struct ib_device *ibdev,
+		      const struct rdmastat_record *record)
+{
+	struct netlink_callback *cb = dump->cb;
+	struct sk_buff *msg = dump->msg;
+	void *header;
+
+	header = genlmsg_put(msg, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, dump->family,
+			     NLM_F_MULTI, rdmastat_genl_command(cb));
+	if (!header)
+		return -EMSGSIZE;
+
+	if (nla_put_u32(msg, RDMASTAT_A_DEV_INDEX, ibdev->index) ||
+	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)) ||
+	    (record->has_owner && put_owner(msg, &record->owner)) ||
+	    dump->handler->fill(msg, record)) {
+		genlmsg_cancel(msg, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(msg, header);
+	return 0;
+}
+
+/* Returns -EMSGSIZE if the device has more. */
+static int put_records(struct dump *dump, struct rdmastat_view *view)
+{
+	struct position *at = dump->at;
+	int err;
+
+	if (!at->refreshed && dump->handler->refresh)
+		dump->handler->refresh(view);
+	at->refreshed = true;
+
+	for (;; at->cursor.id++) {
+		struct rdmastat_record record = {};
+
+		err = dump->handler->prepare(view, &at->cursor, &record);
+		if (!err)
+			err = put_record(dump, view->ibdev, &record);
+		rdmastat_record_release(&record);
+		if (err)
+			return err == -ENOENT ? 0 : err;
+	}
+}
+
+/* All devices work at once, so that silent ones do not add up. */
+static int start_queries(struct dump *dump, struct rdmastat_view *view)
+{
+	view->no_wait = true;
+	if (dump->handler->refresh)
+		dump->handler->refresh(view);
+	return 0;
+}
+
+/* The family's policy has checked the attributes. */
+static bool wanted(const struct netlink_callback *cb, const struct rdmastat_view *view)
+{
+	const struct nlattr *attr;
+	bool all = true;
+	int rest;
+
+	if (!rdma_dev_access_netns(view->ibdev, view->net))
+		return false;
+
+	nlmsg_for_each_attr(attr, cb->nlh, GENL_HDRLEN, rest) {
+		if (nla_type(attr) != RDMASTAT_A_DEV_INDEX)
+			continue;
+		if (nla_get_u32(attr) == view->ibdev->index)
+			return true;
+		all = false;
+	}
+	return all;
+}
+
+/* Go on through the devices that the request wants, until @visit fails. */
+static int visit_devices(struct dump *dump,
+			 int (*visit)(struct dump *dump, struct rdmastat_view *view))
+{
+	const struct nlattr *max_age = nlmsg_find_attr(dump->cb->nlh, GENL_HDRLEN,
+						       RDMASTAT_A_MAX_AGE);
+	struct position *at = dump->at;
+	unsigned long index = at->dev_index;
+	struct rdmastat_view view;
+	struct rdmastat_ref ref;
+	int err = 0;
+
+	for (; !err && rdmastat_device_get_next(&ref, &index); index++) {
+		if (index != at->dev_index)
+			*at = (struct position){ .began = at->began, .dev_index = index };
+
+		view = rdmastat_device_view(ref.dev, sock_net(dump->cb->skb->sk));
+		view.asked_at = at->began;
+		view.as_of = ktime_sub_ms(at->began, max_age ? nla_get_u32(max_age) : 0);
+		if (rdmastat_live(&ref.dev->base) && wanted(dump->cb, &view)) {
+			down_read(&ref.dev->base.provider.rwsem);
+			err = visit(dump, &view);
+			up_read(&ref.dev->base.provider.rwsem);
+		}
+		rdmastat_device_put(&ref);
+	}
+	return err;
+}
+
+int rdmastat_genl_start(struct netlink_callback *cb, const struct rdmastat_genl_handler *handler)
+{
+	struct dump dump = { .cb = cb, .handler = handler, .at = (void *)cb->ctx };
+
+	rdmastat_index_wait_providers();
+	dump.at->began = ktime_get();
+	visit_devices(&dump, start_queries);
+	dump.at->dev_index = 0;
+	return 0;
+}
+
+int rdmastat_genl_dump(struct sk_buff *msg, struct netlink_callback *cb,
+		       const struct genl_family *family,
+		       const struct rdmastat_genl_handler *handler)
+{
+	struct dump dump = { msg, cb, family, handler, (void *)cb->ctx };
+	int err = visit_devices(&dump, put_records);
+
+	return err == -EMSGSIZE && msg->len ? msg->len : err;
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Records as the attributes of our family. */
+#include "fill.h"
+
+static int put_u64(struct sk_buff *msg, int type, u64 value)
+{
+	return nla_put_u64_64bit(msg, type, value, RDMASTAT_A_PAD);
+}
+
+static int put_process(struct sk_buff *msg, pid_t pid)
+{
+	return pid ? nla_put_u32(msg, RDMASTAT_A_PID, pid) : 0;
+}
+
+static int put_counter(struct sk_buff *msg, const char *name, u64 value)
+{
+	struct nlattr *nest = nla_nest_start(msg, RDMASTAT_A_COUNTER);
+
+	if (!nest || nla_put_string(msg, RDMASTAT_A_COUNTER_NAME, name) ||
+	    nla_put_u64_64bit(msg, RDMASTAT_A_COUNTER_VALUE, value, RDMASTAT_A_COUNTER_PAD))
+		return -EMSGSIZE;
+	nla_nest_end(msg, nest);
+	return 0;
+}
+
+static int put_counters(struct sk_buff *msg, const struct rdma_hw_stats *stats)
+{
+	unsigned int i;
+
+	rdmastat_for_each_enabled(i, stats)
+		if (put_counter(msg, stats->descs[i].name, stats->value[i]))
+			return -EMSGSIZE;
+	return 0;
+}
+
+int rdmastat_genl_fill_port(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port))
+		return -EMSGSIZE;
+	return put_counters(msg, record->stats);
+}
+
+int rdmastat_genl_fill_usage(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port) ||
+	    nla_put_u32(msg, RDMASTAT_A_SETS, record->usage.sets) ||
+	    nla_put_u32(msg, RDMASTAT_A_QPS, record->num_qps) ||
+	    nla_put_u32(msg, RDMASTAT_A_UNCOUNTED_QPS, record->usage.uncounted_qps) ||
+	    put_u64(msg, RDMASTAT_A_MISSED_BINDS, record->usage.missed_binds))
+		return -EMSGSIZE;
+	return put_counters(msg, record->stats);
+}
+
+int rdmastat_genl_fill_set(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port) ||
+	    nla_put_u32(msg, RDMASTAT_A_ID, record->id) ||
+	    nla_put_u32(msg, RDMASTAT_A_QPS, record->num_qps) || put_process(msg, record->pid))
+		return -EMSGSIZE;
+	return put_counters(msg, record->stats);
+}
+
+static int put_nldev_table(struct sk_buff *msg, const struct sk_buff *buffer)
+{
+	const struct nlattr *table, *entry, *name, *value;
+	int rest;
+
+	table = nla_find((void *)buffer->data, buffer->len, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	if (!table)
+		return 0;
+
+	nla_for_each_nested(entry, table, rest) {
+		name = nla_find_nested(entry, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
+		value = nla_find_nested(entry, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE);
+		if (name && value && put_counter(msg, nla_data(name), nla_get_u64(value)))
+			return -EMSGSIZE;
+	}
+	return 0;
+}
+
+int rdmastat_genl_fill_mr(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	if (nla_put_u32(msg, RDMASTAT_A_ID, record->id) || put_process(msg, record->pid) ||
+	    put_u64(msg, RDMASTAT_A_LENGTH, record->mr.length))
+		return -EMSGSIZE;
+	if (record->mr.kernel &&
+	    nla_put_string(msg, RDMASTAT_A_KERNEL_NAME, record->mr.kernel_name))
+		return -EMSGSIZE;
+	return record->table ? put_nldev_table(msg, record->table) : 0;
+}
+
+int rdmastat_genl_fill_flow(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	u32 i;
+
+	if (nla_put_u32(msg, RDMASTAT_A_ID, record->id) || put_process(msg, record->pid) ||
+	    nla_put_u32(msg, RDMASTAT_A_FLOWS, record->num_flows) ||
+	    nla_put_u32(msg, RDMASTAT_A_QPS, record->num_qps))
+		return -EMSGSIZE;
+	for (i = 0; i < record->num_qpns; i++)
+		if (nla_put_u32(msg, RDMASTAT_A_QPN, record->qpns[i]))
+			return -EMSGSIZE;
+	return put_counters(msg, record->stats);
+}
+
+static int put_family_u64(struct sk_buff *msg, int type, u64 value)
+{
+	return nla_put_u64_64bit(msg, type, value, RDMASTAT_A_FAMILY_PAD);
+}
+
+static int put_family(struct sk_buff *msg, const struct rdmastat_family_status *family,
+		      bool for_host)
+{
+	struct nlattr *nest = nla_nest_start(msg, RDMASTAT_A_FAMILY);
+	const struct rdmastat_health *health = &family->health;
+
+	if (!nest || nla_put_string(msg, RDMASTAT_A_FAMILY_NAME, family->name) ||
+	    nla_put_u32(msg, RDMASTAT_A_FAMILY_STATE, health->state))
+		return -EMSGSIZE;
+	if (health->oldest != KTIME_MIN && health->oldest != KTIME_MAX &&
+	    put_family_u64(msg, RDMASTAT_A_FAMILY_AGE, ktime_ms_delta(ktime_get(), health->oldest)))
+		return -EMSGSIZE;
+	if (health->error && nla_put_u32(msg, RDMASTAT_A_FAMILY_ERROR, -health->error))
+		return -EMSGSIZE;
+	if (for_host && (put_family_u64(msg, RDMASTAT_A_FAMILY_COMMANDS, family->sent) ||
+			 put_family_u64(msg, RDMASTAT_A_FAMILY_ERRORS, family->failed)))
+		return -EMSGSIZE;
+
+	nla_nest_end(msg, nest);
+	return 0;
+}
+
+static int put_device_status(struct sk_buff *msg, const struct rdmastat_status *status)
+{
+	if (nla_put_string(msg, RDMASTAT_A_PROVIDER, status->provider) ||
+	    nla_put_u32(msg, RDMASTAT_A_FAULTS, status->faults))
+		return -EMSGSIZE;
+	if (status->decline_error && (nla_put_string(msg, RDMASTAT_A_DECLINED, status->declined) ||
+				      nla_put_u32(msg, RDMASTAT_A_ERROR, -status->decline_error)))
+		return -EMSGSIZE;
+	if (!status->has_sets)
+		return 0;
+
+	if (status->for_host && (nla_put_u32(msg, RDMASTAT_A_SETS, status->sets) ||
+				 nla_put_u32(msg, RDMASTAT_A_MAX_SETS, status->max_sets)))
+		return -EMSGSIZE;
+	if (put_u64(msg, RDMASTAT_A_MISSED_BINDS, status->missed_binds))
+		return -EMSGSIZE;
+	return nla_put_u32(msg, RDMASTAT_A_INCOMPLETE_NETNS, status->incomplete_owners);
+}
+
+int rdmastat_genl_fill_status(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	const struct rdmastat_status *status = &record->status;
+	unsigned int i;
+
+	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port))
+		return -EMSGSIZE;
+	for (i = 0; i < status->num_families; i++)
+		if (put_family(msg, &status->families[i], status->for_host))
+			return -EMSGSIZE;
+	return record->port ? 0 : put_device_status(msg, status);
+}

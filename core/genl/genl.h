@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _RDMASTAT_GENL_GENL_H
-#define _RDMASTAT_GENL_GENL_H
-
-int rdmastat_genl_init(void);
-void rdmastat_genl_exit(void);
-
-#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_HOOKS_HOOKS_H
+#define _RDMASTAT_HOOKS_HOOKS_H
+
+#include "call.h"
+
+/* Hooking what is hooked, or unhooking what is not, does nothing. */
+void rdmastat_hook_stats(struct rdmastat_device *dev);
+void rdmastat_unhook_stats(struct rdmastat_device *dev);
+void rdmastat_hook_qps(struct rdmastat_device *dev);
+void rdmastat_unhook_qps(struct rdmastat_device *dev);
+void rdmastat_hook_mrs(struct rdmastat_device *dev);
+void rdmastat_unhook_mrs(struct rdmastat_device *dev);
+void rdmastat_hook_flows(struct rdmastat_device *dev);
+void rdmastat_unhook_flows(struct rdmastat_device *dev);
+int rdmastat_hook_netns(void);
+void rdmastat_unhook_netns(void);
+
+#endif

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Following the verbs of QPs. */
+#include <compat/counter.h>
+#include <compat/hook_qps.h>
+
+#include "../model/destroy.h"
+#include "../model/place.h"
+#include "hooks.h"
+
+static int create_qp(struct ib_qp *qp, struct ib_qp_init_attr *attr,
+		     struct ib_udata *udata)
+{
+	struct rdmastat_call call;
+	struct rdmastat_device *dev = rdmastat_call_enter(&call, qp->device);
+	int err = call.driver->create_qp(qp, attr, udata);
+
+	if (dev && !err)
+		rdmastat_qp_created(&dev->qps, qp);
+	return rdmastat_call_leave(&call, err);
+}
+
+static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask,
+		     struct ib_udata *udata)
+{
+	struct rdmastat_call call;
+	struct rdmastat_device *dev = rdmastat_call_enter(&call, qp->device);
+	struct rdmastat_qp *record;
+	int err;
+
+	record = dev ? rdmastat_qp_modifying(&dev->qps, qp, attr, mask) : NULL;
+	err = call.driver->modify_qp(qp, attr, mask, udata);
+	if (record)
+		rdmastat_qp_modified(record, attr, mask, err);
+	return rdmastat_call_leave(&call, err);
+}
+
+static int unbind_qp(struct ib_qp *qp, u32 port)
+{
+	struct rdmastat_call call;
+	struct rdmastat_device *dev = rdmastat_call_enter(&call, qp->device);
+
+	if (dev && rdmastat_qp_leaving(&dev->qps, qp))
+		return rdmastat_call_leave(&call, 0);
+	return rdmastat_call_leave(&call, compat_unbind_qp(call.driver, qp, port));
+}
+
+static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
+{
+	struct rdmastat_call call;
+	struct rdmastat_device *dev = rdmastat_call_enter(&call, qp->device);
+
+	if (dev)
+		return rdmastat_call_leave(&call, rdmastat_qp_destroy(&dev->qps, qp, udata));
+	return rdmastat_call_leave(&call, call.driver->destroy_qp(qp, udata));
+}
+
+/* In this order, no QP gets a record whose end we would not see. */
+void rdmastat_hook_qps(struct rdmastat_device *dev)
+{
+	hook(dev, destroy_qp);
+	hook(dev, counter_unbind_qp);
+	hook(dev, modify_qp);
+	hook(dev, create_qp);
+}
+
+void rdmastat_unhook_qps(struct rdmastat_device *dev)
+{
+	unhook(dev, create_qp);
+	unhook(dev, modify_qp);
+	unhook(dev, counter_unbind_qp);
+	unhook(dev, destroy_qp);
+}

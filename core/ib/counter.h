@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_IB_COUNTER_H
+#define _RDMASTAT_IB_COUNTER_H
+
+#include "stock_port.h"
+
+/**
+ * struct rdmastat_grouping - what the QPs of a set have in common
+ * @manual: They were bound by hand, and the rest means nothing.
+ * @mode: Which of @qp_type and @pid matter. If neither, this is the owner's own
+ *	set, which takes the QPs that no other does.
+ * @qp_type: Their type, or 0.
+ * @pid: Their creator in the initial PID namespace, or 0.
+ */
+struct rdmastat_grouping {
+	bool manual;
+	struct rdmastat_auto_mode mode;
+	u32 qp_type;
+	pid_t pid;
+};
+
+struct rdma_counter *rdmastat_ibcounter_alloc(struct rdmastat_stock_port *stock,
+					      const struct rdmastat_grouping *grouping,
+					      struct ib_qp *qp);
+struct rdmastat_grouping rdmastat_ibcounter_grouping(const struct rdma_counter *counter);
+void rdmastat_ibcounter_publish(struct rdma_counter *counter);
+void rdmastat_ibcounter_unpublish(struct rdma_counter *counter);
+void rdmastat_ibcounter_leave_values(struct rdma_counter *counter, const u64 *values,
+				     unsigned int num);
+void rdmastat_ibcounter_destroy(struct rdma_counter *counter);
+void rdmastat_ibcounter_free(struct rdma_counter *counter);
+void rdmastat_ibcounter_release(struct rdmastat_stock_port *stock, struct rdma_counter *counter);
+void rdmastat_ibcounter_revive(struct rdma_counter *counter);
+
+/* Older mlx5 drivers free a set, and clear its id, whenever a bind to it fails. */
+static inline bool rdmastat_ibcounter_lost(const struct rdma_counter *counter)
+{
+	return !counter->id && counter->res.id;
+}
+
+/* Any reference but that of the set, and so never the last. */
+static inline void rdmastat_ibcounter_put(struct rdma_counter *counter)
+{
+	refcount_dec(&counter->kref.refcount);
+}
+
+/* If not, ib_core still has a QP in it that we do not know, or is destroying one. */
+static inline bool rdmastat_ibcounter_only_ours(const struct rdma_counter *counter)
+{
+	return kref_read(&counter->kref) == 1;
+}
+
+/* On success, ib_core can no longer bind to it. */
+static inline bool rdmastat_ibcounter_put_if_last(struct rdma_counter *counter)
+{
+	return refcount_dec_if_one(&counter->kref.refcount);
+}
+
+/* The driver may have failed to take back a bind, or need not hear of an unbind. */
+static inline void rdmastat_ibcounter_clear_qp(struct ib_qp *qp)
+{
+	qp->counter = NULL;
+}
+
+#endif

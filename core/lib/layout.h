@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_LIB_LAYOUT_H
+#define _RDMASTAT_LIB_LAYOUT_H
+
+#include <rdmastat/provider.h>
+
+/**
+ * struct rdmastat_slot - where one counter's value comes from
+ * @family: The provider's family that fills it, or NULL if the driver does.
+ * @counter: Its entry in @family.
+ * @width: Its bits in hardware, or 0 if it is a gauge or may be one. This outlasts
+ *	@family, so that wraps are still carried once the driver fills it again.
+ * @absent: It is never shown: the device lacks it, or sets do not count it.
+ */
+struct rdmastat_slot {
+	const struct rdmastat_family *family;
+	const struct rdmastat_counter *counter;
+	u8 width;
+	bool absent;
+};
+
+/**
+ * struct rdmastat_layout - the counters of a port or of its sets, in order
+ * @num_driver: How many came from the driver. They are first, and never move.
+ * @num: How many there are with the provider's additions.
+ * @capacity: How many there can be, so that changing provider cannot fail.
+ * @descs: Names and flags.
+ * @slots: Sources.
+ */
+struct rdmastat_layout {
+	unsigned int num_driver;
+	unsigned int num;
+	unsigned int capacity;
+	struct rdma_stat_desc *descs;
+	struct rdmastat_slot slots[];
+};
+
+struct rdmastat_layout *rdmastat_layout_alloc(const struct rdma_hw_stats *driver,
+					      unsigned int spare);
+void rdmastat_layout_free(struct rdmastat_layout *layout);
+void rdmastat_layout_add_family(struct rdmastat_layout *layout,
+				const struct rdmastat_family *family,
+				u16 features);
+void rdmastat_layout_remove_families(struct rdmastat_layout *layout);
+u32 rdmastat_layout_signature(const struct rdmastat_layout *layout);
+
+static inline bool rdmastat_slot_wraps(const struct rdmastat_slot *slot)
+{
+	return slot->width && slot->width < 64 && !slot->absent;
+}
+
+static inline bool rdmastat_layout_optional(const struct rdmastat_layout *layout,
+					    unsigned int index)
+{
+	return layout->descs[index].flags & IB_STAT_FLAG_OPTIONAL;
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Locks, outermost first:
+ *
+ *   ib_core's nldev semaphore and devices_rwsem; the provider registry; a kernfs
+ *	reference; stats->lock or counter->lock
+ *   dev->config_lock
+ *   base->provider.rwsem
+ *   qp->lock (struct rdmastat_qp)
+ *   one driver_lock: of a port, a set or a flow counter
+ *   base->lock, ib_core's port_counter->lock, or the driver's own locks
+ */
+#ifndef _RDMASTAT_MODEL_BASE_H
+#define _RDMASTAT_MODEL_BASE_H
+
+#include <linux/rwsem.h>
+#include <rdmastat/provider.h>
+#include <uapi/rdmastat.h>
+
+#include "../lib/query.h"
+
+enum rdmastat_state {
+	RDMASTAT_OPENING,
+	RDMASTAT_LIVE,
+	RDMASTAT_CLOSING,
+};
+
+/**
+ * struct rdmastat_provider_slot - a device's provider
+ * @rwsem: Held for writing while @ops, and with it the layouts, change. Queries
+ *	do not take it: the scheduler is paused instead. Nobody waits long for
+ *	firmware under it without dev->config_lock, which a writer takes first.
+ * @ops: NULL if everything is read through the driver.
+ * @attachment: What @ops said of the device.
+ * @declined: Why the provider did not take it, if one is loaded. Under base->lock.
+ * @decline_error: The errno for that.
+ * @ready_at: Until then, in jiffies, a provider that is loading is worth waiting for.
+ * @node: In the provider registry.
+ */
+struct rdmastat_provider_slot {
+	struct rw_semaphore rwsem;
+	const struct rdmastat_provider *ops;
+	struct rdmastat_attachment attachment;
+	char declined[128];
+	int decline_error;
+	unsigned long ready_at;
+	struct list_head node;
+};
+
+/**
+ * struct rdmastat_base - what all the parts of a device share
+ * @driver: The ops of @ibdev, from before we wrapped any.
+ * @ibdev: The device.
+ * @num_ports: How many ports it has, with the device itself as port 0.
+ * @state: Netlink serves, and QPs are bound, only while it is live.
+ * @faults: RDMASTAT_FAULT_* bits, for what has gone wrong and stays so.
+ * @lock: Protects all totals, queries and sets, and the links of QPs: one lock, so
+ *	that a sum is atomic. It is never held across a wait for firmware.
+ * @scheduler: Runs queries.
+ * @provider: Says what they are.
+ */
+struct rdmastat_base {
+	typeof_member(struct ib_device, ops) driver;
+	struct ib_device *ibdev;
+	u32 num_ports;
+	enum rdmastat_state state;
+	atomic_t faults;
+	struct mutex lock; /* see above */
+	struct rdmastat_scheduler scheduler;
+	struct rdmastat_provider_slot provider;
+};
+
+/* For all work but queries. */
+extern struct workqueue_struct *rdmastat_wq;
+
+static inline bool rdmastat_live(const struct rdmastat_base *base)
+{
+	return READ_ONCE(base->state) == RDMASTAT_LIVE;
+}
+
+static inline bool rdmastat_closing(const struct rdmastat_base *base)
+{
+	return READ_ONCE(base->state) > RDMASTAT_LIVE;
+}
+
+static inline bool rdmastat_is_port(const struct rdmastat_base *base, u32 num)
+{
+	return num && num < base->num_ports;
+}
+
+static inline void rdmastat_fault(struct rdmastat_base *base, u32 fault)
+{
+	atomic_or(fault, &base->faults);
+}
+
+#endif

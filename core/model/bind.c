@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Moving one QP from one set to another. */
+#include "bind.h"
+#include "pin.h"
+#include "set_hw.h"
+
+/* Whether the QP is certainly in one of @states, a mask. May ask firmware. */
+bool rdmastat_bind_in_state(struct rdmastat_qp *qp, unsigned long states)
+{
+	struct ib_qp_init_attr init_attr = {};
+	struct ib_qp_attr attr = {};
+
+	lockdep_assert_held(&qp->lock);
+
+	if (qp->modifying)
+		return false;
+	if (qp->in_reset)
+		return states & BIT(IB_QPS_RESET);
+	return !ib_query_qp(qp->ibqp, &attr, IB_QP_STATE, &init_attr) &&
+	       (states & BIT(attr.qp_state));
+}
+
+static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
+{
+	struct rdmastat_qps *qps = qp->qps;
+	bool lost;
+	int err;
+
+	mutex_lock(&set->driver_lock);
+	err = set->lost ? -ENOENT : rdmastat_hw_set_bind(set, qp->ibqp);
+	lost = set->published && !set->lost && set->counter->id != set->id;
+	if (lost) {
+		mutex_lock(&qps->base->lock);
+		rdmastat_set_lose(set);
+		mutex_unlock(&qps->base->lock);
+	} else if (!err && !set->published) {
+		mutex_lock(&qps->base->lock);
+		rdmastat_set_publish(set);
+		mutex_unlock(&qps->base->lock);
+		rdmastat_ibcounter_publish(set->counter);
+	}
+	mutex_unlock(&set->driver_lock);
+
+	if (lost) {
+		rdmastat_ibcounter_unpublish(set->counter);
+		/* Its other QPs need a new set, which this one must not spoil too. */
+		qp->lost_a_set = true;
+		queue_work(rdmastat_wq, &qps->rescan);
+	} else if (!err && current_work() != &qps->rescan) {
+		/* Not in that work, which must run out of QPs to try. */
+		qp->lost_a_set = false;
+	}
+	return err;
+}
+
+/* Returns the set that the driver has left @qp in, and any error in *@err. */
+static struct rdmastat_set *driver_move(struct rdmastat_qp *qp, struct rdmastat_set *to, int *err)
+{
+	struct rdmastat_set *from = qp->bound_set;
+
+	/* In between the QP counts as the host's, so unbind only if we must. */
+	if (from && (!to || rdmastat_hw_set_needs_driver(from))) {
+		*err = rdmastat_hw_set_unbind(from, qp->ibqp);
+		if (*err)
+			return from;
+	}
+
+	*err = to ? driver_bind(qp, to) : 0;
+	if (!*err)
+		return to;
+
+	if (from && (qp->ibqp->counter == from->counter || !driver_bind(qp, from)))
+		return from;
+
+	rdmastat_ibcounter_clear_qp(qp->ibqp);
+	return NULL;
+}
+
+/* Bind @qp to @to, on which the caller has a reference, or unbind it if NULL. */
+int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
+{
+	struct rdmastat_base *base = qp->qps->base;
+	struct rdmastat_set *from = qp->bound_set;
+	bool moves_now = true;
+	int err = 0;
+
+	lockdep_assert_held(&qp->lock);
+
+	if (to == from)
+		return 0;
+
+	if (rdmastat_sets_in_hardware(qp->qps->sets)) {
+		/* ib_core bound it, and a destroy that then failed hid it from the load. */
+		if (!from && qp->ibqp->counter)
+			return -EBUSY;
+
+		/* Ask first: the driver then knows of an error, which would fail the bind. */
+		moves_now = rdmastat_bind_in_state(qp, BIT(IB_QPS_RESET) | BIT(IB_QPS_RTS));
+		rdmastat_qp_moving(qp, to);
+		to = driver_move(qp, to, &err);
+		if (to == from)
+			return err;
+		if (to)
+			kref_get(&to->counter->kref);
+		if (from)
+			rdmastat_ibcounter_put(from->counter);
+	}
+
+	mutex_lock(&base->lock);
+	if (to && !to->published)
+		rdmastat_set_publish(to);
+	if (err && !rdmastat_qp_is_hosts(qp))
+		rdmastat_qp_miss(qp, from->key.port);
+	rdmastat_qp_link(qp, to);
+	if (moves_now)
+		rdmastat_qp_commit_move(qp);
+	mutex_unlock(&base->lock);
+	return err;
+}
+
+/* Bind @qp to its owner's set for @grouping, which is made if need be. */
+int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_grouping grouping)
+{
+	struct rdmastat_set_key key = { .usage = qp->usage, .port = port, .grouping = grouping };
+	struct rdmastat_set *set = rdmastat_set_get_or_create(qp->qps->sets, &key, qp->ibqp);
+	int err;
+
+	if (IS_ERR(set))
+		return PTR_ERR(set);
+
+	err = rdmastat_bind_move(qp, set);
+
+	mutex_lock(&qp->qps->base->lock);
+	rdmastat_set_put(set);
+	mutex_unlock(&qp->qps->base->lock);
+	return err;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_DESTROY_H
+#define _RDMASTAT_MODEL_DESTROY_H
+
+#include "qp.h"
+
+bool rdmastat_qp_leaving(struct rdmastat_qps *qps, struct ib_qp *ibqp);
+int rdmastat_qp_destroy(struct rdmastat_qps *qps, struct ib_qp *ibqp, struct ib_udata *udata);
+
+#endif

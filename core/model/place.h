@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_PLACE_H
+#define _RDMASTAT_MODEL_PLACE_H
+
+#include "qp.h"
+
+int rdmastat_place_with_owner(struct rdmastat_qp *qp, u32 port);
+void rdmastat_rescan_work(struct work_struct *work);
+
+void rdmastat_qp_created(struct rdmastat_qps *qps, struct ib_qp *ibqp);
+struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+					  const struct ib_qp_attr *attr, int mask);
+void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr, int mask,
+			  int err);
+
+#endif

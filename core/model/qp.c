@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Our records of QPs, and their links to sets. */
+#include <linux/rhashtable.h>
+#include <linux/slab.h>
+
+#include "qp.h"
+
+static const struct rhashtable_params table_params = {
+	.key_len = sizeof(struct ib_qp *),
+	.key_offset = offsetof(struct rdmastat_qp, ibqp),
+	.head_offset = offsetof(struct rdmastat_qp, hash_node),
+	.automatic_shrinking = true,
+};
+
+static struct rhashtable table;
+
+struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp)
+{
+	return rhashtable_lookup_fast(&table, &ibqp, table_params);
+}
+
+/**
+ * rdmastat_qp_set_state() - find the software set that counts a QP
+ * @qp: The QP. It is only compared, so any pointer is safe.
+ *
+ * Context: Any, under rcu_read_lock() for as long as the result is used.
+ * Takes constant time and no lock.
+ * Return: What the provider's ``create`` returned for the set, or NULL.
+ */
+void *rdmastat_qp_set_state(const struct ib_qp *qp)
+{
+	struct rdmastat_qp *record = rdmastat_qp_find(qp);
+	struct rdmastat_set *set;
+
+	set = record ? rcu_dereference(record->counting_set) : NULL;
+	return set ? set->state : NULL;
+}
+EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
+
+static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+
+	if (!qp)
+		return NULL;
+
+	qp->qps = qps;
+	qp->ibqp = ibqp;
+	qp->qpn = ibqp->qp_num;
+	mutex_init(&qp->lock);
+	qp->usage = rdmastat_usage_of_res(qps->sets->usages, &ibqp->res);
+	if (!qp->usage)
+		goto err_free;
+	if (rhashtable_insert_fast(&table, &qp->hash_node, table_params))
+		goto err_put;
+
+	list_add_tail(&qp->node, &qps->list);
+	return qp;
+
+err_put:
+	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);
+err_free:
+	kfree(qp);
+	return NULL;
+}
+
+/* Find or make the record of @ibqp. NULL for lack of memory. */
+struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *qp = rdmastat_qp_find(ibqp);
+
+	if (qp)
+		return qp;
+
+	mutex_lock(&qps->base->lock);
+	qp = rdmastat_qp_find(ibqp);
+	if (!qp)
+		qp = qp_create(qps, ibqp);
+	mutex_unlock(&qps->base->lock);
+	return qp;
+}
+
+static void clear_miss(struct rdmastat_qp *qp)
+{
+	if (qp->missed)
+		qp->missed->uncounted_qps--;
+	qp->missed = NULL;
+}
+
+void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port)
+{
+	lockdep_assert_held(&qp->qps->base->lock);
+
+	if (qp->missed)
+		return;
+	qp->missed = &qp->usage->ports[port];
+	qp->missed->uncounted_qps++;
+	qp->missed->missed_binds++;
+	qp->qps->sets->usages->missed_binds++;
+}
+
+static u32 qpn_of(const struct rb_node *node)
+{
+	return rb_entry(node, struct rdmastat_qp, set_node)->qpn;
+}
+
+static bool qpn_less(struct rb_node *a, const struct rb_node *b)
+{
+	return qpn_of(a) < qpn_of(b);
+}
+
+/* Record that @qp is bound to @set, which may be NULL. */
+void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set)
+{
+	struct rdmastat_set *old = qp->bound_set;
+
+	lockdep_assert_held(&qp->qps->base->lock);
+
+	if (old) {
+		rb_erase(&qp->set_node, &old->qps);
+		old->num_qps--;
+	}
+	if (set) {
+		rb_add(&qp->set_node, &set->qps, qpn_less);
+		set->num_qps++;
+		clear_miss(qp);
+	}
+	WRITE_ONCE(qp->bound_set, rdmastat_set_get(set));
+	rdmastat_set_put(old);
+}
+
+/* Record that the traffic of @qp now goes to the set that it is bound to. */
+void rdmastat_qp_commit_move(struct rdmastat_qp *qp)
+{
+	rdmastat_set_put(rcu_replace_pointer(qp->counting_set, rdmastat_set_get(qp->bound_set),
+					     lockdep_is_held(&qp->qps->base->lock)));
+}
+
+/* Copy up to @max numbers, from @first on and in order. Returns how many. */
+u32 rdmastat_qps_of_set(const struct rdmastat_set *set, u32 first, u32 *qpns, u32 max)
+{
+	struct rb_node *node = set->qps.rb_node, *from = NULL;
+	u32 num = 0;
+
+	while (node) {
+		if (qpn_of(node) >= first)
+			from = node;
+		node = qpn_of(node) >= first ? node->rb_left : node->rb_right;
+	}
+	for (; from && num < max; from = rb_next(from))
+		qpns[num++] = qpn_of(from);
+	return num;
+}
+
+static void qp_unlink(struct rdmastat_qp *qp)
+{
+	rdmastat_qp_link(qp, NULL);
+	rdmastat_qp_commit_move(qp);
+	clear_miss(qp);
+}
+
+void rdmastat_qps_unlink(struct rdmastat_qps *qps)
+{
+	struct rdmastat_qp *qp;
+
+	list_for_each_entry(qp, &qps->list, node)
+		qp_unlink(qp);
+}
+
+/* Does not touch qp->ibqp, which may have been freed. */
+void rdmastat_qp_forget(struct rdmastat_qp *qp)
+{
+	struct rdmastat_qps *qps = qp->qps;
+
+	mutex_lock(&qps->base->lock);
+	rhashtable_remove_fast(&table, &qp->hash_node, table_params);
+	list_del(&qp->node);
+	qp_unlink(qp);
+	rdmastat_retention_put(qp->retention);
+	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);
+	mutex_unlock(&qps->base->lock);
+	kfree_rcu(qp, rcu);
+}
+
+void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, work_func_t rescan)
+{
+	qps->base = sets->base;
+	qps->sets = sets;
+	INIT_LIST_HEAD(&qps->list);
+	INIT_WORK(&qps->rescan, rescan);
+	INIT_LIST_HEAD(&qps->user_retention.sets);
+	INIT_LIST_HEAD(&qps->kernel_retention.sets);
+}
+
+/* We are about to stop seeing QPs go, and another device may reuse an address. */
+void rdmastat_qps_hide(struct rdmastat_qps *qps)
+{
+	struct rdmastat_qp *qp;
+
+	mutex_lock(&qps->base->lock);
+	list_for_each_entry(qp, &qps->list, node)
+		rhashtable_remove_fast(&table, &qp->hash_node, table_params);
+	mutex_unlock(&qps->base->lock);
+}
+
+/* Nobody else can reach the device any more. */
+void rdmastat_qps_forget(struct rdmastat_qps *qps)
+{
+	struct rdmastat_qp *qp, *next;
+
+	list_for_each_entry_safe(qp, next, &qps->list, node)
+		rdmastat_qp_forget(qp);
+}
+
+int rdmastat_qp_table_init(void)
+{
+	return rhashtable_init(&table, &table_params);
+}
+
+void rdmastat_qp_table_exit(void)
+{
+	rhashtable_destroy(&table);
+}

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_QP_H
+#define _RDMASTAT_MODEL_QP_H
+
+#include <linux/rhashtable-types.h>
+
+#include "retain.h"
+
+/**
+ * struct rdmastat_qps - the QPs of one device
+ * @base: The device.
+ * @sets: Its sets.
+ * @list: All our records.
+ * @rescan: Binds the QPs that are older than our sets.
+ * @user_retention: For QPs that have a uobject.
+ * @kernel_retention: For the others: the kernel's own, and XRC targets. They hold
+ *	it for life, which must not keep users' sets too.
+ */
+struct rdmastat_qps {
+	struct rdmastat_base *base;
+	struct rdmastat_sets *sets;
+	struct list_head list;
+	struct work_struct rescan;
+	struct rdmastat_retention user_retention;
+	struct rdmastat_retention kernel_retention;
+};
+
+/**
+ * struct rdmastat_qp - what we know of a QP
+ * @qps: Its device's.
+ * @ibqp: The QP. The record is freed when that is destroyed, so it is safe to
+ *	use from within the QP's verbs, or with a reference on its restrack entry.
+ *	Moving it in the second case takes rdmastat_qp_pin().
+ * @usage: Its owner's.
+ * @qpn: Its number.
+ * @lock: Serialises binding it.
+ * @modifying: How many modify_qp calls are in the driver.
+ * @in_reset: It is known to be in RESET.
+ * @dying: Its destroy has unbound it, and it is not to be moved again.
+ * @racing: It is pinned, on a kernel where that does not keep a destroy away.
+ * @moved: It has been moved in that state.
+ * @lost_a_set: The driver has freed a set because it could not bind this QP, and
+ *	has not bound it on request since.
+ * @retention: Keeps the sets that it was @moved from and to.
+ * @bound_set: The set that it is bound to.
+ * @counting_set: The set that its traffic goes to. Hardware moves a QP only in RESET
+ *	and RTS, so this may lag behind @bound_set. Each holds a reference.
+ * @missed: Where it is uncounted for lack of a set, if it is.
+ * @hash_node: In the table of all records.
+ * @set_node: In @bound_set.
+ * @node: In @qps.
+ * @rcu: For freeing.
+ */
+struct rdmastat_qp {
+	struct rdmastat_qps *qps;
+	struct ib_qp *ibqp;
+	struct rdmastat_usage *usage;
+	u32 qpn;
+
+	struct mutex lock; /* protects this group too */
+	unsigned int modifying;
+	bool in_reset;
+	bool dying;
+	bool racing;
+	bool moved;
+	bool lost_a_set;
+	struct rdmastat_retention *retention;
+
+	struct rdmastat_set *bound_set;
+	struct rdmastat_set __rcu *counting_set;
+	struct rdmastat_port_usage *missed;
+
+	struct rhash_head hash_node;
+	struct rb_node set_node;
+	struct list_head node;
+	struct rcu_head rcu;
+};
+
+static inline struct rdmastat_retention *rdmastat_retention_of(struct rdmastat_qps *qps,
+							       const struct ib_qp *ibqp)
+{
+	return ibqp->uobject ? &qps->user_retention : &qps->kernel_retention;
+}
+
+static inline bool rdmastat_qp_is_hosts(const struct rdmastat_qp *qp)
+{
+	return qp->usage == qp->qps->sets->usages->host;
+}
+
+/* Whether it is in a set of the administrator's. */
+static inline bool rdmastat_qp_is_bound(const struct rdmastat_qp *qp)
+{
+	return qp->bound_set && !rdmastat_set_is_owners(qp->bound_set);
+}
+
+struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp);
+struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp);
+void rdmastat_qp_forget(struct rdmastat_qp *qp);
+
+/* These are called with base->lock held. */
+void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set);
+void rdmastat_qp_commit_move(struct rdmastat_qp *qp);
+void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port);
+u32 rdmastat_qps_of_set(const struct rdmastat_set *set, u32 first, u32 *qpns, u32 max);
+void rdmastat_qps_unlink(struct rdmastat_qps *qps);
+
+void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, work_func_t rescan);
+void rdmastat_qps_hide(struct rdmastat_qps *qps);
+void rdmastat_qps_forget(struct rdmastat_qps *qps);
+int rdmastat_qp_table_init(void);
+void rdmastat_qp_table_exit(void);
+
+#endif

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_SET_H
+#define _RDMASTAT_MODEL_SET_H
+
+#include <linux/rbtree.h>
+
+#include "port.h"
+#include "usage.h"
+
+struct rdmastat_set;
+
+/**
+ * struct rdmastat_set_backend - what does the counting
+ * @hardware: The sets are the driver's, and partition the port. If not, they are
+ *	the provider's, and the port's counters include theirs.
+ * @describe: Take the provider's family into a port's set layout.
+ * @create: Make a set for its first QP. Does not talk to firmware.
+ * @destroy: Undo that.
+ * @read: Bring its totals up to date.
+ */
+struct rdmastat_set_backend {
+	bool hardware;
+	int (*describe)(struct rdmastat_layout **layout, const struct rdmastat_port *port,
+			const struct rdmastat_family *family);
+	int (*create)(struct rdmastat_set *set, struct ib_qp *qp);
+	void (*destroy)(struct rdmastat_set *set);
+	int (*read)(struct rdmastat_set *set);
+};
+
+/**
+ * struct rdmastat_port_sets - the sets of one port
+ * @port: The port.
+ * @layout: Their counters, or NULL until those are known.
+ * @layout_exact: It is known which of @layout they really count.
+ * @list: All of them.
+ * @stats: Of their queries.
+ * @history: The totals of released hardware sets.
+ * @auto_mode: Off if the mask is empty.
+ */
+struct rdmastat_port_sets {
+	struct rdmastat_port *port;
+	struct rdmastat_layout *layout;
+	bool layout_exact;
+	struct list_head list;
+	struct rdmastat_query_stats stats;
+	u64 *history;
+	struct rdmastat_auto_mode auto_mode;
+};
+
+/**
+ * struct rdmastat_sets - the sets of one device
+ * @base: The device.
+ * @usages: Its owners.
+ * @left_to_stock: ib_core keeps its sets, and answers the requests that involve them.
+ * @backend: NULL if we have none. Only the software one comes and goes, with its provider.
+ * @ops: The provider's, if that reads them and not the driver.
+ * @by_id: Those that have an id.
+ * @count: How many exist, in any state.
+ * @ids: The ids of software sets.
+ * @ports: By number.
+ */
+struct rdmastat_sets {
+	struct rdmastat_base *base;
+	struct rdmastat_usages *usages;
+	bool left_to_stock;
+	const struct rdmastat_set_backend *backend;
+	const struct rdmastat_set_ops *ops;
+	struct rb_root by_id;
+	unsigned int count;
+	struct ida ids;
+	struct rdmastat_port_sets *ports;
+};
+
+/* Which QPs a set is for. */
+struct rdmastat_set_key {
+	struct rdmastat_usage *usage;
+	u32 port;
+	struct rdmastat_grouping grouping;
+};
+
+/**
+ * struct rdmastat_set - QPs that are counted together
+ * @sets: Its device's.
+ * @key: Which QPs.
+ * @id: The number that users see, once it is @published.
+ * @creator: The creator of its first QP, if that was a thread.
+ * @kernel: Its QPs are the kernel's.
+ * @counter: ib_core's object, for a hardware set.
+ * @state: The provider's, for a software set.
+ * @driver_lock: Serialises the driver's calls on @counter.
+ * @query: Refreshes @totals, and in the end releases the set.
+ * @totals: Its values.
+ * @users: With none, it waits for its last query. Adoption can bring one back.
+ * @unused_since: The RCU state when @users reached zero.
+ * @qps: The QPs that are bound to it, by number.
+ * @num_qps: How many those are.
+ * @published: It has had its first bind.
+ * @open: Further QPs of @key go here.
+ * @unread: It was taken over from ib_core, and has not been read since.
+ * @pinned: Its owner is one of @users.
+ * @has_optional: The driver counts optional counters for it, QP by QP.
+ * @lost: The driver has freed it in firmware. It keeps the values that it had.
+ * @released: It is over, and only its memory is retained.
+ * @id_node: In sets->by_id, once @published, until it is @lost or ib_core has forgotten it.
+ * @port_node: In its port's list, until its totals move to the histories.
+ * @usage_node: In its owner's, for as long.
+ * @retained_node: In a retention, or empty.
+ */
+struct rdmastat_set {
+	struct rdmastat_sets *sets;
+	struct rdmastat_set_key key;
+	u32 id;
+	struct pid *creator;
+	bool kernel;
+	struct rdma_counter *counter;
+	void *state;
+	struct mutex driver_lock; /* see above */
+
+	struct rdmastat_query query;
+	struct rdmastat_totals totals;
+
+	unsigned int users;
+	unsigned long unused_since;
+	struct rb_root qps;
+	unsigned int num_qps;
+	bool published;
+	bool open;
+	bool unread;
+	bool pinned;
+	bool has_optional;
+	bool lost;
+	bool released;
+
+	struct rb_node id_node;
+	struct list_head port_node;
+	struct list_head usage_node;
+	struct list_head retained_node;
+};
+
+#define rdmastat_for_each_port_sets(of_port, sets) \
+	for (of_port = (sets)->ports; of_port < (sets)->ports + (sets)->base->num_ports; of_port++)
+
+/* This does not change while we have the device. */
+static inline bool rdmastat_sets_in_hardware(const struct rdmastat_sets *sets)
+{
+	const struct rdmastat_set_backend *backend = READ_ONCE(sets->backend);
+
+	return backend && backend->hardware;
+}
+
+static inline struct rdmastat_port_sets *rdmastat_set_port(const struct rdmastat_set *set)
+{
+	return &set->sets->ports[set->key.port];
+}
+
+static inline struct rdmastat_port_usage *rdmastat_set_usage(const struct rdmastat_set *set)
+{
+	return &set->key.usage->ports[set->key.port];
+}
+
+/* Whether it is its owner's own, and not the administrator's. */
+static inline bool rdmastat_set_is_owners(const struct rdmastat_set *set)
+{
+	return !set->key.grouping.manual && !set->key.grouping.mode.mask;
+}
+
+/* A set that hardware still counts in may outlive its last bind, unlisted. */
+static inline bool rdmastat_set_listed(const struct rdmastat_set *set)
+{
+	return set->num_qps || set->pinned;
+}
+
+static inline struct rdmastat_set *rdmastat_set_get(struct rdmastat_set *set)
+{
+	if (set)
+		set->users++;
+	return set;
+}
+
+static inline void rdmastat_set_refresh(struct rdmastat_set *set, struct rdmastat_refresh *refresh)
+{
+	if (set->published)
+		rdmastat_refresh_add(refresh, &set->query);
+}
+
+struct rdmastat_set *rdmastat_set_get_or_create(struct rdmastat_sets *sets,
+						const struct rdmastat_set_key *key,
+						struct ib_qp *qp);
+int rdmastat_set_read_provider(struct rdmastat_set *set);
+void rdmastat_set_free(struct rdmastat_set *set);
+
+/* These are called with base->lock held. */
+struct rdmastat_set *rdmastat_set_from(struct rdmastat_sets *sets, unsigned long id);
+struct rdmastat_set *rdmastat_set_find(const struct rdmastat_view *view, u32 id);
+struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_sets *sets,
+					     const struct rdma_counter *counter);
+unsigned int rdmastat_sets_max(const struct rdmastat_sets *sets);
+struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_sets *sets, struct rdmastat_usage *usage,
+					struct rdma_counter *counter);
+int rdmastat_set_give_to_host(struct rdmastat_set *set);
+void rdmastat_set_publish(struct rdmastat_set *set);
+void rdmastat_set_unpin(struct rdmastat_set *set);
+void rdmastat_set_lose(struct rdmastat_set *set);
+void rdmastat_set_put(struct rdmastat_set *set);
+void rdmastat_set_release_unlocks(struct rdmastat_set *set);
+
+#endif

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sets that a provider counts by itself. They exist only with that provider. */
+#include "set_sw.h"
+
+static int sw_sets_describe(struct rdmastat_layout **layout, const struct rdmastat_port *port,
+			    const struct rdmastat_family *family)
+{
+	*layout = rdmastat_layout_alloc(NULL, family->num_counters);
+	if (!*layout)
+		return -ENOMEM;
+
+	rdmastat_layout_add_family(*layout, family, port->base->provider.attachment.features);
+	return 0;
+}
+
+static int sw_set_create(struct rdmastat_set *set, struct ib_qp *qp)
+{
+	struct rdmastat_sets *sets = set->sets;
+	int id = ida_alloc_min(&sets->ids, 1, GFP_KERNEL);
+
+	if (id < 0)
+		return id;
+
+	set->id = id;
+	set->state = sets->ops->create(sets->base->provider.attachment.priv);
+	if (IS_ERR(set->state))
+		ida_free(&sets->ids, id);
+	return PTR_ERR_OR_ZERO(set->state);
+}
+
+static void sw_set_destroy(struct rdmastat_set *set)
+{
+	struct rdmastat_sets *sets = set->sets;
+
+	sets->ops->destroy(sets->base->provider.attachment.priv, set->state);
+	ida_free(&sets->ids, set->id);
+}
+
+const struct rdmastat_set_backend rdmastat_sw_sets = {
+	.describe = sw_sets_describe,
+	.create = sw_set_create,
+	.destroy = sw_set_destroy,
+	.read = rdmastat_set_read_provider,
+};

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Copies of ports, usages and sets, for netlink. */
+#include <linux/sched/signal.h>
+
+#include "qp.h"
+#include "snapshot.h"
+#include "sum.h"
+
+static void refresh_sets_unlocks(const struct rdmastat_view *view, u32 port)
+{
+	struct rdmastat_sets *sets = view->sets;
+	struct rdmastat_refresh refresh = rdmastat_port_refresh(sets->ports[port].port, view);
+	struct rdmastat_usage *usage;
+	struct rdmastat_set *set;
+
+	do {
+		usage = rdmastat_usage_find(sets->usages, view->net);
+		if (rdmastat_view_is_host(view))
+			list_for_each_entry(set, &sets->ports[port].list, port_node)
+				rdmastat_set_refresh(set, &refresh);
+		else if (usage)
+			list_for_each_entry(set, &usage->ports[port].sets, usage_node)
+				rdmastat_set_refresh(set, &refresh);
+	} while (rdmastat_refresh_wait_unlocks(&refresh, &sets->base->scheduler));
+}
+
+void rdmastat_refresh_sets(const struct rdmastat_view *view)
+{
+	struct rdmastat_base *base = view->sets->base;
+	u32 i;
+
+	mutex_lock(&base->lock);
+	for (i = 1; i < base->num_ports; i++)
+		if (rdmastat_view_has_port(view, i))
+			refresh_sets_unlocks(view, i);
+	mutex_unlock(&base->lock);
+}
+
+/* Returns -ENOENT if @view can see no such set. */
+int rdmastat_refresh_set(const struct rdmastat_view *view, u32 id)
+{
+	struct rdmastat_base *base = view->sets->base;
+	struct rdmastat_refresh refresh;
+	struct rdmastat_set *set;
+
+	mutex_lock(&base->lock);
+	set = rdmastat_set_find(view, id);
+	if (!set || !rdmastat_view_sees(view, &set->key.usage->owner)) {
+		mutex_unlock(&base->lock);
+		return -ENOENT;
+	}
+
+	rdmastat_set_get(set);
+	refresh = rdmastat_port_refresh(rdmastat_set_port(set)->port, view);
+	do {
+		rdmastat_set_refresh(set, &refresh);
+	} while (rdmastat_refresh_wait_unlocks(&refresh, &base->scheduler));
+	rdmastat_set_put(set);
+	mutex_unlock(&base->lock);
+	return 0;
+}
+
+/* If a port has sets of ib_core's, only that can add them up. */
+static bool only_stock_can_sum(const struct rdmastat_sets *sets, u32 port)
+{
+	return sets->left_to_stock && rdmastat_stock_port_has_sets(&sets->ports[port].port->stock);
+}
+
+void rdmastat_refresh_ports(const struct rdmastat_view *view)
+{
+	struct rdmastat_sets *sets = view->sets;
+	u32 i;
+
+	if (!rdmastat_view_is_host(view)) {
+		rdmastat_refresh_sets(view);
+		return;
+	}
+
+	mutex_lock(&sets->base->lock);
+	for (i = 0; i < sets->base->num_ports; i++)
+		if (rdmastat_view_has_port(view, i) && !only_stock_can_sum(sets, i))
+			rdmastat_sum_refresh_unlocks(view, i, 0, sets->ports[i].port->layout->num);
+	mutex_unlock(&sets->base->lock);
+}
+
+static struct rdma_hw_stats *stats_of_port(const struct rdmastat_sets *sets, u32 num)
+{
+	const struct rdmastat_port *port = sets->ports[num].port;
+	struct rdma_hw_stats *stats;
+	unsigned int i;
+
+	if (only_stock_can_sum(sets, num))
+		return rdmastat_stats_alloc(NULL, 0);
+
+	stats = rdmastat_stats_alloc(port->layout->descs, port->layout->num);
+	for (i = 0; stats && i < port->layout->num; i++) {
+		if (!rdmastat_port_enabled(port, i) ||
+		    !rdmastat_sum_port(sets, num, i, &stats->value[i]))
+			__set_bit(i, stats->is_disabled);
+		else if (i < port->layout->num_driver)
+			stats->value[i] += rdmastat_stock_port_history(&port->stock, i);
+	}
+	return stats;
+}
+
+/* Optional counters are left out, since not every set counts them. */
+static struct rdma_hw_stats *stats_of_usage(const struct rdmastat_sets *sets, u32 port,
+					    const struct rdmastat_usage *usage)
+{
+	const struct rdmastat_port_usage *part = usage ? &usage->ports[port] : NULL;
+	const struct rdmastat_layout *layout = sets->ports[port].layout;
+	struct rdma_hw_stats *stats;
+	unsigned int i;
+
+	if (!sets->ports[port].layout_exact)
+		return rdmastat_stats_alloc(NULL, 0);
+
+	stats = rdmastat_stats_alloc(layout->descs, layout->num);
+	for (i = 0; stats && i < layout->num; i++)
+		if (layout->slots[i].absent || rdmastat_layout_optional(layout, i) ||
+		    !rdmastat_sum_usage(sets, part, i, &stats->value[i]))
+			__set_bit(i, stats->is_disabled);
+	return stats;
+}
+
+/* The host sees the whole of a port, and any other namespace its own part. */
+int rdmastat_snapshot_port(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
+			   struct rdmastat_record *record)
+{
+	bool host = rdmastat_view_is_host(view);
+	struct rdmastat_sets *sets = view->sets;
+
+	if (!cursor->id && (!host || !sets->ports[0].port->layout->num))
+		cursor->id = 1;
+	if (cursor->id >= sets->base->num_ports)
+		return -ENOENT;
+
+	record->port = cursor->id;
+	mutex_lock(&sets->base->lock);
+	if (host)
+		record->stats = stats_of_port(sets, record->port);
+	else
+		record->stats = stats_of_usage(sets, record->port,
+					       rdmastat_usage_find(sets->usages, view->net));
+	mutex_unlock(&sets->base->lock);
+	return record->stats ? 0 : -ENOMEM;
+}
+
+/* The counters that the port of @view has, each with 1 if it is on. */
+struct rdma_hw_stats *rdmastat_snapshot_switches(const struct rdmastat_view *view)
+{
+	const struct rdmastat_port *port = view->sets->ports[view->port].port;
+	struct rdma_hw_stats *stats = rdmastat_stats_alloc(port->layout->descs, port->layout->num);
+	unsigned int i;
+
+	mutex_lock(&port->base->lock);
+	for (i = 0; stats && i < port->layout->num; i++) {
+		__assign_bit(i, stats->is_disabled, port->layout->slots[i].absent);
+		stats->value[i] = rdmastat_port_enabled(port, i);
+	}
+	mutex_unlock(&port->base->lock);
+	return stats;
+}
+
+static struct rdmastat_usage *next_usage(const struct rdmastat_view *view,
+					 struct rdmastat_cursor *cursor)
+{
+	struct rdmastat_usage *usage;
+
+	for (cursor->port = cursor->port ?: 1; cursor->port < view->sets->base->num_ports;
+	     cursor->port++, cursor->id = 0)
+		xa_for_each_start(&view->sets->usages->by_cookie, cursor->id, usage, cursor->id)
+			if (rdmastat_view_sees(view, &usage->owner))
+				return usage;
+	return NULL;
+}
+
+static int copy_usage(const struct rdmastat_sets *sets, u32 port,
+		      const struct rdmastat_usage *usage, struct rdmastat_record *record)
+{
+	const struct rdmastat_set *set;
+
+	rdmastat_record_set_owner(record, &usage->owner);
+	record->port = port;
+	record->usage.uncounted_qps = usage->ports[port].uncounted_qps;
+	record->usage.missed_binds = usage->ports[port].missed_binds;
+	list_for_each_entry(set, &usage->ports[port].sets, usage_node) {
+		record->usage.sets += rdmastat_set_listed(set);
+		record->num_qps += set->num_qps;
+	}
+	record->stats = stats_of_usage(sets, port, usage);
+	return record->stats ? 0 : -ENOMEM;
+}
+
+int rdmastat_snapshot_usage(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
+			    struct rdmastat_record *record)
+{
+	const struct rdmastat_usage *usage;
+	int err;
+
+	mutex_lock(&view->sets->base->lock);
+	usage = next_usage(view, cursor);
+	err = usage ? copy_usage(view->sets, cursor->port, usage, record) : -ENOENT;
+	mutex_unlock(&view->sets->base->lock);
+	return err;
+}
+
+static struct rdmastat_set *next_set(const struct rdmastat_view *view,
+				     struct rdmastat_cursor *cursor)
+{
+	struct rdmastat_set *set = rdmastat_set_from(view->sets, cursor->id);
+
+	while (set && !(rdmastat_set_listed(set) && rdmastat_view_has_port(view, set->key.port) &&
+			rdmastat_view_sees(view, &set->key.usage->owner)))
+		set = rb_entry_safe(rb_next(&set->id_node), struct rdmastat_set, id_node);
+	if (set && set->id != cursor->id)
+		*cursor = (struct rdmastat_cursor){ .id = set->id };
+	return set;
+}
+
+/* Auto mode groups by thread, and users know of processes. */
+static void copy_creator(struct pid *thread, struct rdmastat_record *record)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = pid_task(thread, PIDTYPE_PID);
+	record->pid = pid_vnr(task ? task_tgid(task) : thread);
+	record->set.thread = pid_vnr(thread);
+	rcu_read_unlock();
+}
+
+static int copy_set(const struct rdmastat_set *set, u32 first_qpn, u32 max_qpns,
+		    struct rdmastat_record *record)
+{
+	const struct rdmastat_layout *layout = rdmastat_set_port(set)->layout;
+	unsigned int i;
+
+	max_qpns = min(max_qpns, set->num_qps);
+	record->qpns = kvmalloc_array(max_qpns, sizeof(u32), GFP_KERNEL);
+	record->stats = rdmastat_stats_alloc(layout->descs, layout->num);
+	if (!record->qpns || !record->stats)
+		return -ENOMEM;
+
+	rdmastat_record_set_owner(record, &set->key.usage->owner);
+	record->port = set->key.port;
+	record->id = set->id;
+	record->set.grouping = set->key.grouping;
+	if (set->key.grouping.mode.mask & RDMA_COUNTER_MASK_PID)
+		copy_creator(set->creator, record);
+	record->num_qps = set->num_qps;
+	record->num_qpns = rdmastat_qps_of_set(set, first_qpn, record->qpns, max_qpns);
+	for (i = 0; i < layout->num; i++)
+		if (!rdmastat_sum_set(set, i, &record->stats->value[i]))
+			__set_bit(i, record->stats->is_disabled);
+	return 0;
+}
+
+int rdmastat_snapshot_set(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
+			  struct rdmastat_record *record)
+{
+	const struct rdmastat_set *set;
+	int err;
+
+	mutex_lock(&view->sets->base->lock);
+	set = next_set(view, cursor);
+	err = set ? copy_set(set, cursor->qpn, view->max_qpns, record) : -ENOENT;
+	mutex_unlock(&view->sets->base->lock);
+	return err;
+}

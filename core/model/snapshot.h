@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_SNAPSHOT_H
+#define _RDMASTAT_MODEL_SNAPSHOT_H
+
+#include "view.h"
+
+/* Bring what @view may see up to date, or wait a bounded time for that. */
+void rdmastat_refresh_ports(const struct rdmastat_view *view);
+void rdmastat_refresh_sets(const struct rdmastat_view *view);
+int rdmastat_refresh_set(const struct rdmastat_view *view, u32 id);
+
+/* These ask no firmware. */
+rdmastat_snapshot_fn rdmastat_snapshot_port;
+rdmastat_snapshot_fn rdmastat_snapshot_usage;
+rdmastat_snapshot_fn rdmastat_snapshot_set;
+struct rdma_hw_stats *rdmastat_snapshot_switches(const struct rdmastat_view *view);
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How the values of a device stand. Another namespace learns that of its own, and
+ * nothing of what others do.
+ */
+#include "flow.h"
+#include "set.h"
+#include "status.h"
+
+#define NO_QUERIES	{ .state = RDMASTAT_STATE_OFF, .oldest = KTIME_MAX }
+
+static void add_family(struct rdmastat_status *status, const char *name,
+		       const struct rdmastat_health *health,
+		       const struct rdmastat_query_stats *stats)
+{
+	status->families[status->num_families++] = (struct rdmastat_family_status){
+		.name = name,
+		.health = *health,
+		.sent = atomic64_read(&stats->sent),
+		.failed = stats->failed,
+	};
+}
+
+static void add_port_families(const struct rdmastat_port *port, struct rdmastat_status *status)
+{
+	unsigned long in_use = rdmastat_port_queries_of(port, 0, port->layout->num);
+	unsigned int i;
+
+	for (i = 0; i < port->num_queries; i++) {
+		const struct rdmastat_port_query *query = &port->queries[i];
+		struct rdmastat_health health = NO_QUERIES;
+
+		if (in_use & BIT(i))
+			rdmastat_query_assess(&query->query, &health);
+		else if (!query->family)
+			continue;
+		add_family(status, rdmastat_port_query_name(query), &health, &query->stats);
+	}
+}
+
+static void add_set_family(const struct rdmastat_view *view,
+			   const struct rdmastat_port_sets *of_port, struct rdmastat_status *status)
+{
+	struct rdmastat_health health = NO_QUERIES;
+	const struct rdmastat_set *set;
+
+	list_for_each_entry(set, &of_port->list, port_node)
+		if (rdmastat_view_sees(view, &set->key.usage->owner))
+			rdmastat_query_assess(&set->query, &health);
+	add_family(status, "sets", &health, &of_port->stats);
+}
+
+static void add_set_use(const struct rdmastat_view *view, struct rdmastat_status *status)
+{
+	const struct rdmastat_sets *sets = view->sets;
+	const struct rdmastat_usage *usage;
+	unsigned long cookie;
+	u64 missed;
+	u32 i;
+
+	status->has_sets = true;
+	xa_for_each(&sets->usages->by_cookie, cookie, usage) {
+		if (!rdmastat_view_sees(view, &usage->owner))
+			continue;
+		for (i = 0, missed = 0; i < sets->base->num_ports; i++)
+			missed += usage->ports[i].missed_binds;
+		status->missed_binds += missed;
+		status->incomplete_owners += !!missed;
+	}
+
+	if (status->for_host) {
+		status->missed_binds = sets->usages->missed_binds;
+		status->sets = sets->count;
+		status->max_sets = rdmastat_sets_max(sets);
+	}
+}
+
+static void add_device(const struct rdmastat_view *view, struct rdmastat_status *status)
+{
+	const struct rdmastat_base *base = view->sets->base;
+	struct rdmastat_health health = NO_QUERIES;
+
+	status->provider = base->provider.ops ? base->provider.ops->name : "generic";
+	strscpy(status->declined, base->provider.declined, sizeof(status->declined));
+	status->decline_error = base->provider.decline_error;
+	status->faults = atomic_read(&base->faults);
+	if (view->sets->backend)
+		add_set_use(view, status);
+	if (view->flows)
+		add_family(status, "flows", &health, rdmastat_flows_assess(view, &health));
+}
+
+int rdmastat_snapshot_status(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
+			     struct rdmastat_record *record)
+{
+	struct rdmastat_status *status = &record->status;
+	struct rdmastat_sets *sets = view->sets;
+
+	if (cursor->id >= sets->base->num_ports)
+		return -ENOENT;
+
+	record->port = cursor->id;
+	status->for_host = rdmastat_view_is_host(view);
+
+	mutex_lock(&sets->base->lock);
+	if (status->for_host)
+		add_port_families(sets->ports[record->port].port, status);
+	if (!record->port)
+		add_device(view, status);
+	else if (sets->backend)
+		add_set_family(view, &sets->ports[record->port], status);
+	mutex_unlock(&sets->base->lock);
+	return 0;
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What netlink knows of a device: a view goes in, and copies come out. */
+#ifndef _RDMASTAT_MODEL_VIEW_H
+#define _RDMASTAT_MODEL_VIEW_H
+
+#include <linux/skbuff.h>
+
+#include "../ib/counter.h"
+#include "../lib/stats.h"
+#include "base.h"
+#include "owner.h"
+
+/**
+ * struct rdmastat_view - a device as one request may see and change it
+ * @ibdev: The device. The request holds its provider's rwsem.
+ * @sets: Its sets, and through them its ports and owners.
+ * @qps: Its QPs.
+ * @mrs: Its MRs, or NULL if they are left to ib_core.
+ * @flows: Its flow counters, or NULL if it can have none.
+ * @net: Who asks.
+ * @port: The one port that is asked about, or 0 for all.
+ * @asked_at: When the request began.
+ * @as_of: When the lifespan is counted back from: earlier, if it is part of a larger read.
+ * @no_wait: It will be back, and only starts the queries now.
+ * @max_qpns: How many of a set's QPs it wants listed.
+ */
+struct rdmastat_view {
+	struct ib_device *ibdev;
+	struct rdmastat_sets *sets;
+	struct rdmastat_qps *qps;
+	struct rdmastat_mrs *mrs;
+	struct rdmastat_flows *flows;
+
+	const struct net *net;
+	u32 port;
+	ktime_t asked_at;
+	ktime_t as_of;
+	bool no_wait;
+	u32 max_qpns;
+};
+
+/**
+ * struct rdmastat_cursor - where a series of records goes on
+ * @id: The port, owner, set, MR or flow counter.
+ * @port: For an owner, the port.
+ * @qpn: For a set, the first QP to list.
+ */
+struct rdmastat_cursor {
+	unsigned long id;
+	u32 port;
+	u32 qpn;
+};
+
+/* How the queries of one kind stand. */
+struct rdmastat_family_status {
+	const char *name;
+	struct rdmastat_health health;
+	u64 sent;
+	u64 failed;
+};
+
+/* Port 0 has the fields from @provider on, for the whole device. */
+struct rdmastat_status {
+	bool for_host;
+	unsigned int num_families;
+	struct rdmastat_family_status families[RDMASTAT_MAX_FAMILIES + 2];
+
+	const char *provider;
+	char declined[sizeof_field(struct rdmastat_provider_slot, declined)];
+	int decline_error;
+	u32 faults;
+	bool has_sets;
+	u32 sets;
+	u32 max_sets;
+	u32 incomplete_owners;
+	u64 missed_binds;
+};
+
+/**
+ * struct rdmastat_record - a copy of one port, usage, set, MR, flow counter or status
+ * @port: Its port, if it has one.
+ * @id: Its number, if it has one.
+ * @has_owner: It has an @owner.
+ * @owner: Whose it is.
+ * @pid: Its process as the reader knows it, or 0.
+ * @stats: Its counters. All that have no value to show are disabled.
+ * @table: In their place for an MR, an nldev table: drivers give nothing else.
+ * @num_qps: How many QPs it has.
+ * @qpns: The numbers of some of those.
+ * @num_qpns: The length of @qpns.
+ * @usage: The rest of an owner's usage.
+ * @set: The rest of a set, with the thread that made it as the reader knows that.
+ * @mr: The rest of an MR.
+ * @num_flows: The rest of a flow counter.
+ * @status: All of a status.
+ */
+struct rdmastat_record {
+	u32 port;
+	u32 id;
+	bool has_owner;
+	struct rdmastat_owner owner;
+	pid_t pid;
+	struct rdma_hw_stats *stats;
+	struct sk_buff *table;
+	u32 num_qps;
+	u32 *qpns;
+	u32 num_qpns;
+	union {
+		struct {
+			u32 sets;
+			u32 uncounted_qps;
+			u64 missed_binds;
+		} usage;
+		struct {
+			struct rdmastat_grouping grouping;
+			pid_t thread;
+		} set;
+		struct {
+			u64 length;
+			bool kernel;
+			char kernel_name[MODULE_NAME_LEN];
+		} mr;
+		u32 num_flows;
+		struct rdmastat_status status;
+	};
+};
+
+/*
+ * Copy the first thing at or after @cursor that @view may see into the zeroed @record,
+ * and move @cursor to it. Returns -ENOENT if there is none. Whatever it returns, the
+ * caller releases @record.
+ */
+typedef int rdmastat_snapshot_fn(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
+				 struct rdmastat_record *record);
+
+static inline void rdmastat_record_set_owner(struct rdmastat_record *record,
+					     const struct rdmastat_owner *owner)
+{
+	record->has_owner = true;
+	record->owner = *owner;
+}
+
+static inline void rdmastat_record_release(struct rdmastat_record *record)
+{
+	rdmastat_stats_free(record->stats);
+	consume_skb(record->table);
+	kvfree(record->qpns);
+}
+
+static inline bool rdmastat_view_is_host(const struct rdmastat_view *view)
+{
+	return rdmastat_is_host(view->ibdev, view->net);
+}
+
+static inline bool rdmastat_view_sees(const struct rdmastat_view *view,
+				      const struct rdmastat_owner *owner)
+{
+	return rdmastat_owner_visible(owner, view->ibdev, view->net);
+}
+
+static inline bool rdmastat_view_has_port(const struct rdmastat_view *view, u32 port)
+{
+	return !view->port || view->port == port;
+}
+
+#endif

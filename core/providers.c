@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The provider registry: loading providers, and pairing them with devices. */
+#include <compat/stack.h>
+
+#include "hooks/hooks.h"
+#include "providers.h"
+#include "sysfs/files.h"
+
+#define MAX_DRIVERS	64
+/* A provider that takes longer is stuck on firmware, and not worth waiting for. */
+#define LOAD_TIME	(5 * HZ)
+
+/*
+ * Held for writing while a provider comes or goes. A device that does takes it for
+ * reading, so that its firmware holds up no other, and devices_lock for the list.
+ */
+static DECLARE_RWSEM(registry_rwsem);
+static DEFINE_MUTEX(devices_lock);
+static const struct rdmastat_provider *providers[MAX_DRIVERS];
+static LIST_HEAD(devices);
+static DECLARE_BITMAP(loading, MAX_DRIVERS);
+
+static void stop_waiting_for(enum rdma_driver_id id)
+{
+	struct rdmastat_device *dev;
+
+	mutex_lock(&devices_lock);
+	list_for_each_entry(dev, &devices, base.provider.node)
+		if (dev->base.driver.driver_id == id)
+			WRITE_ONCE(dev->base.provider.ready_at, jiffies);
+	mutex_unlock(&devices_lock);
+	rdmastat_index_changed();
+}
+
+/*
+ * A provider cannot load before our init has returned, nor register while a
+ * client callback waits for it, so loading is left to a work item.
+ */
+static void load_providers(struct work_struct *work)
+{
+	/* Our exit would wait for modprobe, and modprobe for our exit. */
+	bool pinned = try_module_get(THIS_MODULE);
+	unsigned int id;
+
+	for_each_set_bit(id, loading, MAX_DRIVERS) {
+		if (pinned)
+			compat_request_module("rdmastat-driver-%u", id);
+		clear_bit(id, loading);
+		stop_waiting_for(id);
+	}
+	if (pinned)
+		module_put(THIS_MODULE);
+}
+
+static DECLARE_WORK(load_work, load_providers);
+
+/* The reason is copied, since it goes with the provider's module. */
+static void note_decline(struct rdmastat_base *base, const char *reason, int err)
+{
+	mutex_lock(&base->lock);
+	strscpy(base->provider.declined, reason ?: "", sizeof(base->provider.declined));
+	base->provider.decline_error = err;
+	mutex_unlock(&base->lock);
+}
+
+static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *provider)
+{
+	struct rdmastat_attachment attachment = {};
+	struct rdmastat_base *base = &dev->base;
+	int err;
+
+	err = provider->attach(base->ibdev, &attachment);
+	if (err) {
+		dev_info(&base->ibdev->dev, "rdmastat: %s provider declines: %s (%pe)\n",
+			 provider->name, attachment.reason, ERR_PTR(err));
+		note_decline(base, attachment.reason, err);
+		return;
+	}
+
+	rdmastat_device_begin_change(dev);
+	rdmastat_device_add_provider(dev, provider, &attachment);
+	if (dev->sets.backend)
+		rdmastat_hook_qps(dev);
+	rdmastat_device_end_change(dev);
+
+	rdmastat_files_add(dev);
+	if (rdmastat_live(base))
+		queue_work(rdmastat_wq, &dev->qps.rescan);
+	dev_info(&base->ibdev->dev, "rdmastat: %s provider attached\n", provider->name);
+}
+
+static void detach(struct rdmastat_device *dev)
+{
+	const struct rdmastat_provider *provider = dev->base.provider.ops;
+
+	rdmastat_files_remove(dev);
+	rdmastat_device_begin_change(dev);
+	rdmastat_device_remove_provider(dev);
+	rdmastat_device_end_change(dev);
+
+	if (provider->detach)
+		provider->detach(dev->base.provider.attachment.priv);
+}
+
+void rdmastat_providers_add_device(struct rdmastat_device *dev)
+{
+	enum rdma_driver_id id = dev->base.driver.driver_id;
+
+	down_read(&registry_rwsem);
+	mutex_lock(&devices_lock);
+	list_add_tail(&dev->base.provider.node, &devices);
+	mutex_unlock(&devices_lock);
+	if (id < MAX_DRIVERS && providers[id]) {
+		attach(dev, providers[id]);
+	} else if (id < MAX_DRIVERS) {
+		WRITE_ONCE(dev->base.provider.ready_at, jiffies + LOAD_TIME);
+		set_bit(id, loading);
+		queue_work(rdmastat_wq, &load_work);
+	}
+	up_read(&registry_rwsem);
+}
+
+void rdmastat_providers_remove_device(struct rdmastat_device *dev)
+{
+	down_read(&registry_rwsem);
+	if (dev->base.provider.ops)
+		detach(dev);
+	mutex_lock(&devices_lock);
+	list_del(&dev->base.provider.node);
+	mutex_unlock(&devices_lock);
+	up_read(&registry_rwsem);
+}
+
+static const char *check_family(const struct rdmastat_family *family)
+{
+	unsigned int i;
+
+	if (!family || !family->name || family->num_counters > RDMASTAT_MAX_COUNTERS)
+		return "a family is missing, nameless or too large";
+
+	for (i = 0; i < family->num_counters; i++)
+		if (!family->counters[i].name || !family->counters[i].width ||
+		    family->counters[i].width > 64)
+			return "a counter has no name, or a width outside 1 to 64";
+	return NULL;
+}
+
+/* Returns what is wrong with @provider, if anything. */
+static const char *check_provider(const struct rdmastat_provider *provider)
+{
+	const struct rdmastat_set_ops *sets = provider->sets;
+	const struct rdmastat_mr_ops *mrs = provider->mrs;
+	unsigned int i, num_counters = 0;
+	const char *fault;
+
+	if (!provider->name || !provider->attach || provider->driver_id >= MAX_DRIVERS)
+		return "it has no name, no attach or an unknown driver";
+	if (provider->num_families > RDMASTAT_MAX_FAMILIES)
+		return "it has too many families";
+
+	for (i = 0; i < provider->num_families; i++) {
+		fault = check_family(provider->families[i]);
+		if (fault)
+			return fault;
+		if (!provider->families[i]->query)
+			return "a family has no query";
+		num_counters += provider->families[i]->num_counters;
+	}
+	if (num_counters > RDMASTAT_MAX_COUNTERS)
+		return "it has too many counters";
+
+	if (mrs && (!mrs->create || !mrs->destroy || !mrs->query || check_family(mrs->family)))
+		return "its MR ops are incomplete";
+	if (sets && (!sets->query || !sets->create != !sets->destroy))
+		return "its set ops are incomplete";
+	return sets ? check_family(sets->family) : NULL;
+}
+
+/**
+ * rdmastat_register_provider() - offer a provider its driver's devices
+ * @provider: Must stay valid until it is unregistered.
+ *
+ * The devices that exist are offered before this returns, and others as they
+ * appear.
+ *
+ * Context: Process context. May wait for firmware.
+ * Return: 0, -EEXIST if the driver has a provider, or -EINVAL if @provider is
+ * malformed; the kernel log then says how.
+ */
+int rdmastat_register_provider(const struct rdmastat_provider *provider)
+{
+	const char *fault = check_provider(provider);
+	struct rdmastat_device *dev;
+	int err = 0;
+
+	if (fault) {
+		pr_err("rdmastat: provider %s is refused: %s\n", provider->name, fault);
+		return -EINVAL;
+	}
+
+	down_write(&registry_rwsem);
+	if (providers[provider->driver_id]) {
+		err = -EEXIST;
+	} else {
+		providers[provider->driver_id] = provider;
+		list_for_each_entry(dev, &devices, base.provider.node)
+			if (dev->base.driver.driver_id == provider->driver_id)
+				attach(dev, provider);
+	}
+	up_write(&registry_rwsem);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdmastat_register_provider);
+
+/**
+ * rdmastat_unregister_provider() - detach a provider from all its devices
+ * @provider: A registered provider.
+ *
+ * The devices are read through their driver from then on. On return no callback
+ * is running, and the core has no pointer into @provider.
+ *
+ * Context: Process context. Waits for running queries.
+ */
+void rdmastat_unregister_provider(const struct rdmastat_provider *provider)
+{
+	struct rdmastat_device *dev;
+
+	down_write(&registry_rwsem);
+	providers[provider->driver_id] = NULL;
+	list_for_each_entry(dev, &devices, base.provider.node) {
+		if (dev->base.provider.ops == provider)
+			detach(dev);
+		else if (dev->base.driver.driver_id == provider->driver_id)
+			note_decline(&dev->base, NULL, 0);
+	}
+	up_write(&registry_rwsem);
+}
+EXPORT_SYMBOL_GPL(rdmastat_unregister_provider);
