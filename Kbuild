@@ -15,7 +15,7 @@ obj-$(CONFIG_RDMA_RXE:y=m) += rdmastat_rxe.o
 endif
 endif
 
-rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o)
+rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o walk.o)
 rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o)
 rdmastat-y += $(addprefix core/model/, \
 	owner.o usage.o port.o optional.o set.o set_hw.o set_sw.o sets.o retain.o \

@@ -18,15 +18,19 @@ static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
 
 static void detach_device(struct rdmastat_device *dev)
 {
-	/* After this, no verb binds a QP and no setting changes. */
-	set_state(dev, RDMASTAT_CLOSING);
+	/*
+	 * After this, no verb binds a QP and no setting changes. A device that never
+	 * was live may lack sets, and so is not read meanwhile.
+	 */
+	set_state(dev, rdmastat_live(&dev->base) ? RDMASTAT_DRAINING : RDMASTAT_CLOSING);
 	synchronize_srcu(&dev->srcu);
+	set_state(dev, RDMASTAT_CLOSING);
 
 	/* Read once more while the provider can, and then stop our own work. */
 	rdmastat_poll_stop(dev);
 	rdmastat_providers_remove_device(dev);
 	cancel_work_sync(&dev->qps.rescan);
-	/* A destroy that raced with the last move has yet to find its record. */
+	/* Wait for the last readers, and for a destroy that raced with the last move. */
 	synchronize_srcu(&dev->srcu);
 	rdmastat_scheduler_pause(&dev->base.scheduler);
 

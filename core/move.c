@@ -66,10 +66,10 @@ static void save_port(struct rdmastat_port_sets *sets, struct saved_port *to)
 
 void rdmastat_move_save(struct rdmastat_device *dev)
 {
+	u32 num_ports = dev->base.num_ports;
+	struct saved_device *saved = kzalloc(struct_size(saved, ports, num_ports), GFP_KERNEL);
 	struct rdmastat_port_sets *sets;
-	struct saved_device *saved;
 
-	saved = kzalloc(struct_size(saved, ports, dev->base.num_ports), GFP_KERNEL);
 	if (!saved) {
 		dev_warn(&dev->base.ibdev->dev, "rdmastat: no memory, so some totals will not survive a move\n");
 		return;
@@ -79,7 +79,7 @@ void rdmastat_move_save(struct rdmastat_device *dev)
 	saved->expires = jiffies + KEEP_FOR;
 	saved->on_demand = dev->base.scheduler.on_demand;
 	saved->min_interval_ms = dev->base.scheduler.min_interval_ms;
-	saved->num_ports = dev->base.num_ports;
+	saved->num_ports = num_ports;
 	rdmastat_for_each_port_sets(sets, &dev->sets)
 		save_port(sets, &saved->ports[sets->port->num]);
 

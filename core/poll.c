@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Queries that no reader asked for, so that no wrap goes unseen. */
+/* Queries that no reader asked for, so that no wrap goes unseen, and other retries. */
 #include "model/set_hw.h"
 #include "model/sets.h"
 #include "poll.h"
+#include "providers.h"
 
 /* Together these keep the runs of a query less than 10 s apart. */
 #define POLL_PERIOD	(2 * HZ)
@@ -57,6 +58,7 @@ static void poll_work(struct work_struct *work)
 	add_wrapping(dev, &refresh);
 	rdmastat_sets_retry_release(&dev->sets);
 	mutex_unlock(&dev->base.lock);
+	rdmastat_providers_retry(dev);
 
 	queue_delayed_work(rdmastat_wq, &dev->poll, POLL_PERIOD);
 }

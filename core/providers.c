@@ -10,6 +10,9 @@
 /* A provider that takes longer is stuck on firmware, and not worth waiting for. */
 #define LOAD_TIME	(5 * HZ)
 
+#define MIN_RETRY	(1UL * HZ)
+#define MAX_RETRY	(60UL * HZ)
+
 /*
  * Held for writing while a provider comes or goes. A device that does takes it for
  * reading, so that its firmware holds up no other, and devices_lock for the list.
@@ -57,9 +60,13 @@ static DECLARE_WORK(load_work, load_providers);
 /* The reason is copied, since it goes with the provider's module. */
 static void note_decline(struct rdmastat_base *base, const char *reason, int err)
 {
+	struct rdmastat_provider_slot *slot = &base->provider;
+
 	mutex_lock(&base->lock);
-	strscpy(base->provider.declined, reason ?: "", sizeof(base->provider.declined));
-	base->provider.decline_error = err;
+	strscpy(slot->declined, reason ?: "", sizeof(slot->declined));
+	slot->decline_error = err;
+	slot->retry_after = err ? clamp(2 * slot->retry_after, MIN_RETRY, MAX_RETRY) : 0;
+	slot->retry_at = jiffies + slot->retry_after;
 	mutex_unlock(&base->lock);
 }
 
@@ -70,12 +77,12 @@ static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *
 	int err;
 
 	err = provider->attach(base->ibdev, &attachment);
-	if (err) {
+	if (err && err != base->provider.decline_error)
 		dev_info(&base->ibdev->dev, "rdmastat: %s provider declines: %s (%pe)\n",
 			 provider->name, attachment.reason, ERR_PTR(err));
-		note_decline(base, attachment.reason, err);
+	note_decline(base, err ? attachment.reason : NULL, err);
+	if (err)
 		return;
-	}
 
 	rdmastat_device_begin_change(dev);
 	rdmastat_device_add_provider(dev, provider, &attachment);
@@ -117,6 +124,24 @@ void rdmastat_providers_add_device(struct rdmastat_device *dev)
 		set_bit(id, loading);
 		queue_work(rdmastat_wq, &load_work);
 	}
+	up_read(&registry_rwsem);
+}
+
+/*
+ * Offer a declined device again, between its add and its remove. A command that has
+ * timed out may keep its slot, of which MANA has one, so that is not repeated.
+ */
+void rdmastat_providers_retry(struct rdmastat_device *dev)
+{
+	const struct rdmastat_provider_slot *slot = &dev->base.provider;
+	int err;
+
+	if (!READ_ONCE(slot->decline_error) || !down_read_trylock(&registry_rwsem))
+		return;
+
+	err = slot->decline_error;
+	if (err && err != -EOPNOTSUPP && err != -ETIMEDOUT && time_after(jiffies, slot->retry_at))
+		attach(dev, providers[dev->base.driver.driver_id]);
 	up_read(&registry_rwsem);
 }
 

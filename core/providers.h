@@ -5,6 +5,7 @@
 #include "model/device.h"
 
 void rdmastat_providers_add_device(struct rdmastat_device *dev);
+void rdmastat_providers_retry(struct rdmastat_device *dev);
 void rdmastat_providers_remove_device(struct rdmastat_device *dev);
 
 #endif

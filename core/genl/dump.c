@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every command of our family is a dump, with one message for each record. */
 #include "../model/index.h"
+#include "../model/snapshot.h"
 #include "dump.h"
+
+/* Room for all of a record but its counters. */
+#define HEAD_SIZE	512
 
 /**
  * struct position - where a dump goes on
@@ -80,9 +84,14 @@ static int put_records(struct dump *dump, struct rdmastat_view *view)
 	}
 }
 
-/* All devices work at once, so that silent ones do not add up. */
-static int start_queries(struct dump *dump, struct rdmastat_view *view)
+static int start_device(struct dump *dump, struct rdmastat_view *view)
 {
+	size_t size = HEAD_SIZE + rdmastat_snapshot_size(view);
+
+	if (size > dump->cb->min_dump_alloc)
+		dump->cb->min_dump_alloc = size;
+
+	/* All devices work at once, so that silent ones do not add up. */
 	view->no_wait = true;
 	if (dump->handler->refresh)
 		dump->handler->refresh(view);
@@ -128,7 +137,7 @@ static int visit_devices(struct dump *dump,
 		view = rdmastat_device_view(ref.dev, sock_net(dump->cb->skb->sk));
 		view.asked_at = at->began;
 		view.as_of = ktime_sub_ms(at->began, max_age ? nla_get_u32(max_age) : 0);
-		if (rdmastat_live(&ref.dev->base) && wanted(dump->cb, &view)) {
+		if (rdmastat_serves(&ref.dev->base, false) && wanted(dump->cb, &view)) {
 			down_read(&ref.dev->base.provider.rwsem);
 			err = visit(dump, &view);
 			up_read(&ref.dev->base.provider.rwsem);
@@ -144,7 +153,7 @@ int rdmastat_genl_start(struct netlink_callback *cb, const struct rdmastat_genl_
 
 	rdmastat_index_wait_providers();
 	dump.at->began = ktime_get();
-	visit_devices(&dump, start_queries);
+	visit_devices(&dump, start_device);
 	dump.at->dev_index = 0;
 	return 0;
 }

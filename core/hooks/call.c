@@ -9,15 +9,22 @@
 /* Keeps our text loaded, as a device reference keeps the device. */
 DEFINE_STATIC_SRCU(hooks_srcu);
 
+/* A wrapper may put call->ref for a while. Afterwards it can find another device, or none. */
+struct rdmastat_device *rdmastat_call_get_device(struct rdmastat_call *call,
+						 struct ib_device *ibdev)
+{
+	if (rdmastat_device_get(&call->ref, ibdev->index) && call->ref.dev->base.ibdev != ibdev)
+		rdmastat_device_put(&call->ref);
+	call->driver = call->ref.dev ? &call->ref.dev->base.driver : &ibdev->ops;
+	return call->ref.dev;
+}
+
 struct rdmastat_device *rdmastat_call_enter(struct rdmastat_call *call, struct ib_device *ibdev)
 {
 	call->srcu_index = srcu_read_lock(&hooks_srcu);
 	/* To sparse, this is a reference and not a lock. */
 	__release(&hooks_srcu);
-	if (rdmastat_device_get(&call->ref, ibdev->index) && call->ref.dev->base.ibdev != ibdev)
-		rdmastat_device_put(&call->ref);
-	call->driver = call->ref.dev ? &call->ref.dev->base.driver : &ibdev->ops;
-	return call->ref.dev;
+	return rdmastat_call_get_device(call, ibdev);
 }
 
 /* Returns @ret. */

@@ -12,6 +12,8 @@ struct rdmastat_call {
 };
 
 struct rdmastat_device *rdmastat_call_enter(struct rdmastat_call *call, struct ib_device *ibdev);
+struct rdmastat_device *rdmastat_call_get_device(struct rdmastat_call *call,
+						 struct ib_device *ibdev);
 int rdmastat_call_leave(struct rdmastat_call *call, int ret);
 void rdmastat_calls_drain(void);
 

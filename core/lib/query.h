@@ -37,7 +37,7 @@ struct rdmastat_worker {
  * @next_query: The end of that interval.
  */
 struct rdmastat_scheduler {
-	struct mutex *lock;
+	struct mutex *lock; /* see above */
 	struct device *log;
 	struct ratelimit_state ratelimit;
 

@@ -8,7 +8,7 @@
 
 /* On failure too, the caller calls rdmastat_totals_destroy(). */
 int rdmastat_totals_init(struct rdmastat_totals *totals,
-			const struct rdmastat_layout *layout)
+			 const struct rdmastat_layout *layout)
 {
 	totals->stats = rdmastat_stats_alloc(layout->descs, layout->capacity);
 	totals->wrapped = kcalloc(layout->capacity, sizeof(u64), GFP_KERNEL);
@@ -29,7 +29,7 @@ void rdmastat_totals_destroy(struct rdmastat_totals *totals)
  * may be of any age, and so do not count as read.
  */
 void rdmastat_totals_seed(struct rdmastat_totals *totals,
-			 const struct rdma_hw_stats *from)
+			  const struct rdma_hw_stats *from)
 {
 	int i;
 
@@ -49,8 +49,8 @@ void rdmastat_totals_forget(struct rdmastat_totals *totals, unsigned int index)
 }
 
 void rdmastat_totals_store(struct rdmastat_totals *totals,
-			  const struct rdmastat_layout *layout,
-			  unsigned int index, u64 raw)
+			   const struct rdmastat_layout *layout,
+			   unsigned int index, u64 raw)
 {
 	u64 last = totals->stats->value[index];
 	u8 width = layout->slots[index].width;
@@ -63,9 +63,9 @@ void rdmastat_totals_store(struct rdmastat_totals *totals,
 }
 
 void rdmastat_totals_store_family(struct rdmastat_totals *totals,
-				 const struct rdmastat_layout *layout,
-				 const struct rdmastat_family *family,
-				 const u64 *values, unsigned int filled)
+				  const struct rdmastat_layout *layout,
+				  const struct rdmastat_family *family,
+				  const u64 *values, unsigned int filled)
 {
 	unsigned int i, position;
 

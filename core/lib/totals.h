@@ -17,21 +17,21 @@ struct rdmastat_totals {
 };
 
 int rdmastat_totals_init(struct rdmastat_totals *totals,
-			const struct rdmastat_layout *layout);
+			 const struct rdmastat_layout *layout);
 void rdmastat_totals_destroy(struct rdmastat_totals *totals);
 void rdmastat_totals_seed(struct rdmastat_totals *totals,
-			 const struct rdma_hw_stats *from);
+			  const struct rdma_hw_stats *from);
 void rdmastat_totals_forget(struct rdmastat_totals *totals, unsigned int index);
 void rdmastat_totals_store(struct rdmastat_totals *totals,
-			  const struct rdmastat_layout *layout,
-			  unsigned int index, u64 raw);
+			   const struct rdmastat_layout *layout,
+			   unsigned int index, u64 raw);
 void rdmastat_totals_store_family(struct rdmastat_totals *totals,
-				 const struct rdmastat_layout *layout,
-				 const struct rdmastat_family *family,
-				 const u64 *values, unsigned int filled);
+				  const struct rdmastat_layout *layout,
+				  const struct rdmastat_family *family,
+				  const u64 *values, unsigned int filled);
 
 static inline u64 rdmastat_totals_get(const struct rdmastat_totals *totals,
-				       unsigned int index)
+				      unsigned int index)
 {
 	return totals->wrapped[index] + totals->stats->value[index];
 }

@@ -19,9 +19,11 @@
 
 #include "../lib/query.h"
 
+/* A draining device waits for verbs, which may take long, and is read meanwhile. */
 enum rdmastat_state {
 	RDMASTAT_OPENING,
 	RDMASTAT_LIVE,
+	RDMASTAT_DRAINING,
 	RDMASTAT_CLOSING,
 };
 
@@ -34,6 +36,9 @@ enum rdmastat_state {
  * @attachment: What @ops said of the device.
  * @declined: Why the provider did not take it, if one is loaded. Under base->lock.
  * @decline_error: The errno for that.
+ * @retry_at: When to offer it again, in jiffies, if it may do better then.
+ * @retry_after: How long the last pause before that was.
+ * @faults: RDMASTAT_FAULT_* bits that last only as long as the provider.
  * @ready_at: Until then, in jiffies, a provider that is loading is worth waiting for.
  * @node: In the provider registry.
  */
@@ -43,6 +48,9 @@ struct rdmastat_provider_slot {
 	struct rdmastat_attachment attachment;
 	char declined[128];
 	int decline_error;
+	unsigned long retry_at;
+	unsigned long retry_after;
+	atomic_t faults;
 	unsigned long ready_at;
 	struct list_head node;
 };
@@ -52,7 +60,7 @@ struct rdmastat_provider_slot {
  * @driver: The ops of @ibdev, from before we wrapped any.
  * @ibdev: The device.
  * @num_ports: How many ports it has, with the device itself as port 0.
- * @state: Netlink serves, and QPs are bound, only while it is live.
+ * @state: Settings change, and QPs are bound, only while it is live.
  * @faults: RDMASTAT_FAULT_* bits, for what has gone wrong and stays so.
  * @lock: Protects all totals, queries and sets, and the links of QPs: one lock, so
  *	that a sum is atomic. It is never held across a wait for firmware.
@@ -76,6 +84,14 @@ extern struct workqueue_struct *rdmastat_wq;
 static inline bool rdmastat_live(const struct rdmastat_base *base)
 {
 	return READ_ONCE(base->state) == RDMASTAT_LIVE;
+}
+
+/* Whether netlink may read it or, with @changes, change it. */
+static inline bool rdmastat_serves(const struct rdmastat_base *base, bool changes)
+{
+	enum rdmastat_state state = READ_ONCE(base->state);
+
+	return state == RDMASTAT_LIVE || (state == RDMASTAT_DRAINING && !changes);
 }
 
 static inline bool rdmastat_closing(const struct rdmastat_base *base)

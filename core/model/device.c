@@ -188,5 +188,6 @@ void rdmastat_device_remove_provider(struct rdmastat_device *dev)
 	rdmastat_for_each_port(port, dev)
 		rdmastat_port_remove_provider(port);
 	dev->base.provider.ops = NULL;
+	atomic_set(&dev->base.provider.faults, 0);
 	mutex_unlock(&dev->base.lock);
 }

@@ -1,47 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The values of a port's hw_counters files. They lack ib_core's history, which that adds. */
+#include <compat/mutex.h>
+
 #include "file.h"
 #include "sum.h"
 
-static void lock_and_refresh(struct rdmastat_sets *sets, u32 port, unsigned int first,
-			     unsigned int end)
+/* Store the counters from @first up to @end. Returns where those that have a value end. */
+static unsigned int read_files(struct rdmastat_sets *sets, u32 num, unsigned int first,
+			       unsigned int end, u64 *values)
 {
 	struct rdmastat_view view = { .sets = sets, .asked_at = ktime_get() };
+	struct rdmastat_port *port = sets->ports[num].port;
+	struct rdma_hw_stats *stats = rdmastat_port_stats(port);
+	struct rdmastat_walk *walk;
+	unsigned int i, filled = 0;
+	bool waited;
 
-	lockdep_assert_held(&rdmastat_port_stats(sets->ports[port].port)->lock);
+	lockdep_assert_held(&stats->lock);
 
-	view.as_of = view.asked_at;
+	walk = rdmastat_walk_enter(&port->walks, first, view.asked_at,
+				   jiffies_to_nsecs(READ_ONCE(stats->lifespan)));
+	view.as_of = walk->as_of;
+
 	down_read(&sets->base->provider.rwsem);
 	mutex_lock(&sets->base->lock);
-	rdmastat_sum_refresh_unlocks(&view, port, first, end);
-}
-
-static void unlock(struct rdmastat_sets *sets)
-{
+	waited = rdmastat_sum_refresh_unlocks(&view, num, first, end);
+	for (i = first; i < end; i++)
+		if (rdmastat_sum_port(sets, num, i, values++) && rdmastat_port_enabled(port, i))
+			filled = i + 1;
 	mutex_unlock(&sets->base->lock);
 	up_read(&sets->base->provider.rwsem);
+
+	rdmastat_walk_leave(&port->walks, walk, view.asked_at, waited,
+			    compat_mutex_has_waiters(&stats->lock));
+	return filled;
 }
 
 u64 rdmastat_file_read(struct rdmastat_sets *sets, u32 port, unsigned int index)
 {
-	u64 sum;
+	u64 value;
 
-	lock_and_refresh(sets, port, index, index + 1);
-	rdmastat_sum_port(sets, port, index, &sum);
-	unlock(sets);
-	return sum;
+	read_files(sets, port, index, index + 1, &value);
+	return value;
 }
 
 /* Returns how many of the driver's counters have a value. */
 int rdmastat_file_read_all(struct rdmastat_sets *sets, u32 port, struct rdma_hw_stats *stats)
 {
-	int i, filled = 0;
-
-	lock_and_refresh(sets, port, 0, stats->num_counters);
-	for (i = 0; i < stats->num_counters; i++)
-		if (rdmastat_sum_port(sets, port, i, &stats->value[i]) &&
-		    rdmastat_port_enabled(sets->ports[port].port, i))
-			filled = i + 1;
-	unlock(sets);
-	return filled;
+	return read_files(sets, port, 0, stats->num_counters, stats->value);
 }

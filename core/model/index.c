@@ -5,7 +5,7 @@
 #define READY_TIMEOUT	(2 * HZ)
 
 static DEFINE_XARRAY(devices);
-static DECLARE_WAIT_QUEUE_HEAD(changes);
+static DECLARE_WAIT_QUEUE_HEAD(waiters);
 static bool is_open;
 
 int rdmastat_index_add(struct rdmastat_device *dev)
@@ -31,7 +31,7 @@ void rdmastat_index_open(void)
 
 void rdmastat_index_changed(void)
 {
-	wake_up_all(&changes);
+	wake_up_all(&waiters);
 }
 
 static bool has_its_provider(const struct rdmastat_device *dev)
@@ -39,14 +39,17 @@ static bool has_its_provider(const struct rdmastat_device *dev)
 	return time_after_eq(jiffies, READ_ONCE(dev->base.provider.ready_at));
 }
 
-static bool ready(u32 index)
+static bool ready(u32 index, bool changes)
 {
 	struct rdmastat_device *dev;
 	bool ret;
 
 	rcu_read_lock();
 	dev = xa_load(&devices, index);
-	ret = dev ? rdmastat_live(&dev->base) && has_its_provider(dev) : READ_ONCE(is_open);
+	if (dev)
+		ret = rdmastat_serves(&dev->base, changes) && has_its_provider(dev);
+	else
+		ret = READ_ONCE(is_open);
 	rcu_read_unlock();
 	return ret;
 }
@@ -69,15 +72,15 @@ static bool providers_ready(void)
  * loaded, a moment to finish. A request that follows modprobe at once then gets
  * the same answer as a later one.
  */
-void rdmastat_index_wait_ready(u32 index)
+void rdmastat_index_wait_ready(u32 index, bool changes)
 {
-	wait_event_killable_timeout(changes, ready(index), READY_TIMEOUT);
+	wait_event_killable_timeout(waiters, ready(index, changes), READY_TIMEOUT);
 }
 
 /* The same for a request about all devices, which skips those that are not live. */
 void rdmastat_index_wait_providers(void)
 {
-	wait_event_killable_timeout(changes, providers_ready(), READY_TIMEOUT);
+	wait_event_killable_timeout(waiters, providers_ready(), READY_TIMEOUT);
 }
 
 /* Get the first device at or after *@index, and update that. */

@@ -14,7 +14,7 @@ int rdmastat_index_add(struct rdmastat_device *dev);
 void rdmastat_index_remove(struct rdmastat_device *dev);
 void rdmastat_index_open(void);
 void rdmastat_index_changed(void);
-void rdmastat_index_wait_ready(u32 index);
+void rdmastat_index_wait_ready(u32 index, bool changes);
 void rdmastat_index_wait_providers(void);
 
 bool rdmastat_device_get(struct rdmastat_ref *ref, u32 index);

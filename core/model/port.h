@@ -3,6 +3,7 @@
 #define _RDMASTAT_MODEL_PORT_H
 
 #include "../lib/totals.h"
+#include "../lib/walk.h"
 #include "view.h"
 
 /* The query of one of the provider's families, or of the driver if that is NULL. */
@@ -30,6 +31,7 @@ struct rdmastat_port_query {
  * @has_optional: One of the driver's optional counters has been on, so sets may
  *	have state in the driver that only the driver can read and remove.
  * @files: Our hw_counters, where ib_core has none.
+ * @walks: The readers of either. Protected by the lock of rdmastat_port_stats().
  */
 struct rdmastat_port {
 	struct rdmastat_base *base;
@@ -47,6 +49,7 @@ struct rdmastat_port {
 	struct mutex driver_lock; /* protects stock.scratch too */
 	bool has_optional;
 	struct rdmastat_files *files;
+	struct rdmastat_walks walks;
 };
 
 int rdmastat_port_init(struct rdmastat_port *port, struct rdmastat_base *base, u32 num);

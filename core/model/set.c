@@ -32,12 +32,12 @@ struct rdmastat_set *rdmastat_set_from(struct rdmastat_sets *sets, unsigned long
 	return best;
 }
 
-/* The listed set that a request names. */
+/* The set that a request names, if it is listed and the request may see it. */
 struct rdmastat_set *rdmastat_set_find(const struct rdmastat_view *view, u32 id)
 {
 	struct rdmastat_set *set = rdmastat_set_from(view->sets, id);
 
-	return set && set->id == id && rdmastat_set_listed(set) ? set : NULL;
+	return set && set->id == id && rdmastat_set_visible(set, view) ? set : NULL;
 }
 
 struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_sets *sets,
@@ -129,7 +129,7 @@ void rdmastat_set_release_unlocks(struct rdmastat_set *set)
 /* Its last query has ended. */
 static void retire_unlocks(struct rdmastat_set *set, int err)
 {
-	if (err && set->query.failures < LAST_QUERY_TRIES)
+	if (err && ++set->last_tries < LAST_QUERY_TRIES)
 		return;
 	if (set->counter && !rdmastat_ibcounter_put_if_last(set->counter))
 		return;

@@ -92,6 +92,7 @@ struct rdmastat_set_key {
  * @totals: Its values.
  * @users: With none, it waits for its last query. Adoption can bring one back.
  * @unused_since: The RCU state when @users reached zero.
+ * @last_tries: How many queries have failed since.
  * @qps: The QPs that are bound to it, by number.
  * @num_qps: How many those are.
  * @published: It has had its first bind.
@@ -121,6 +122,7 @@ struct rdmastat_set {
 
 	unsigned int users;
 	unsigned long unused_since;
+	unsigned int last_tries;
 	struct rb_root qps;
 	unsigned int num_qps;
 	bool published;
@@ -168,6 +170,12 @@ static inline bool rdmastat_set_is_owners(const struct rdmastat_set *set)
 static inline bool rdmastat_set_listed(const struct rdmastat_set *set)
 {
 	return set->num_qps || set->pinned;
+}
+
+static inline bool rdmastat_set_visible(const struct rdmastat_set *set,
+					const struct rdmastat_view *view)
+{
+	return rdmastat_set_listed(set) && rdmastat_view_sees(view, &set->key.usage->owner);
 }
 
 static inline struct rdmastat_set *rdmastat_set_get(struct rdmastat_set *set)

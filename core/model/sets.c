@@ -149,7 +149,7 @@ void rdmastat_sets_add_provider(struct rdmastat_sets *sets)
 
 	for (i = 1; i < sets->base->num_ports; i++) {
 		if (backend->describe(&sets->ports[i].layout, sets->ports[i].port, ops->family)) {
-			rdmastat_fault(sets->base, RDMASTAT_FAULT_NO_MEMORY);
+			atomic_or(RDMASTAT_FAULT_NO_MEMORY, &sets->base->provider.faults);
 			forget_layouts(sets);
 			return;
 		}

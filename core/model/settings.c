@@ -120,7 +120,7 @@ static int bind_to_id(const struct rdmastat_view *view, struct rdmastat_qp *qp, 
 	return err;
 }
 
-static int unbind(struct rdmastat_qp *qp, u32 port, u32 id, struct netlink_ext_ack *extack)
+static int leave_set(struct rdmastat_qp *qp, u32 port, u32 id, struct netlink_ext_ack *extack)
 {
 	int err;
 
@@ -143,7 +143,7 @@ static int move_qp(const struct rdmastat_view *view, struct ib_qp *ibqp,
 
 	if (!qp)
 		return -ENOMEM;
-	if (!rdmastat_qp_pin(qp))
+	if (!rdmastat_view_sees(view, &qp->usage->owner) || !rdmastat_qp_pin(qp))
 		return refuse(extack, -ENOENT, "No such QP");
 
 	if (change->binding == RDMASTAT_BIND_NEW)
@@ -151,7 +151,7 @@ static int move_qp(const struct rdmastat_view *view, struct ib_qp *ibqp,
 	else if (change->binding == RDMASTAT_BIND)
 		err = bind_to_id(view, qp, change->id, extack);
 	else
-		err = unbind(qp, view->port, change->id, extack);
+		err = leave_set(qp, view->port, change->id, extack);
 	rdmastat_qp_unpin(qp);
 	return err;
 }
@@ -214,6 +214,9 @@ int rdmastat_settings_change(const struct rdmastat_view *view, struct rdmastat_c
 	unsigned long *enabled, *switched;
 	int err = -ENOMEM;
 
+	if (!rdmastat_view_is_host(view) &&
+	    (change->optional || change->binding == RDMASTAT_SET_MODE || view->sets->left_to_stock))
+		return refuse(extack, -EPERM, "Only the host's network namespace may change that");
 	if (!change->optional)
 		return change_binding(view, change, extack);
 

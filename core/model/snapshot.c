@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copies of ports, usages and sets, for netlink. */
 #include <linux/sched/signal.h>
+#include <net/netlink.h>
 
 #include "qp.h"
 #include "snapshot.h"
@@ -45,7 +46,7 @@ int rdmastat_refresh_set(const struct rdmastat_view *view, u32 id)
 
 	mutex_lock(&base->lock);
 	set = rdmastat_set_find(view, id);
-	if (!set || !rdmastat_view_sees(view, &set->key.usage->owner)) {
+	if (!set) {
 		mutex_unlock(&base->lock);
 		return -ENOENT;
 	}
@@ -162,6 +163,24 @@ struct rdma_hw_stats *rdmastat_snapshot_switches(const struct rdmastat_view *vie
 	return stats;
 }
 
+/* The most that the counters of one port take in netlink, as nests of a name and a number. */
+size_t rdmastat_snapshot_size(const struct rdmastat_view *view)
+{
+	const struct rdmastat_port_sets *of_port;
+	size_t size, most = 0;
+	unsigned int i;
+
+	rdmastat_for_each_port_sets(of_port, view->sets) {
+		const struct rdmastat_layout *layout = of_port->port->layout;
+
+		size = layout->num * nla_total_size(NLA_HDRLEN + nla_total_size(sizeof(u64)));
+		for (i = 0; i < layout->num; i++)
+			size += nla_total_size(strlen(layout->descs[i].name ?: "") + 1);
+		most = max(most, size);
+	}
+	return most;
+}
+
 static struct rdmastat_usage *next_usage(const struct rdmastat_view *view,
 					 struct rdmastat_cursor *cursor)
 {
@@ -210,8 +229,8 @@ static struct rdmastat_set *next_set(const struct rdmastat_view *view,
 {
 	struct rdmastat_set *set = rdmastat_set_from(view->sets, cursor->id);
 
-	while (set && !(rdmastat_set_listed(set) && rdmastat_view_has_port(view, set->key.port) &&
-			rdmastat_view_sees(view, &set->key.usage->owner)))
+	while (set &&
+	       !(rdmastat_set_visible(set, view) && rdmastat_view_has_port(view, set->key.port)))
 		set = rb_entry_safe(rb_next(&set->id_node), struct rdmastat_set, id_node);
 	if (set && set->id != cursor->id)
 		*cursor = (struct rdmastat_cursor){ .id = set->id };

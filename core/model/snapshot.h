@@ -14,5 +14,6 @@ rdmastat_snapshot_fn rdmastat_snapshot_port;
 rdmastat_snapshot_fn rdmastat_snapshot_usage;
 rdmastat_snapshot_fn rdmastat_snapshot_set;
 struct rdma_hw_stats *rdmastat_snapshot_switches(const struct rdmastat_view *view);
+size_t rdmastat_snapshot_size(const struct rdmastat_view *view);
 
 #endif

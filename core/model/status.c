@@ -83,7 +83,7 @@ static void add_device(const struct rdmastat_view *view, struct rdmastat_status 
 	status->provider = base->provider.ops ? base->provider.ops->name : "generic";
 	strscpy(status->declined, base->provider.declined, sizeof(status->declined));
 	status->decline_error = base->provider.decline_error;
-	status->faults = atomic_read(&base->faults);
+	status->faults = atomic_read(&base->faults) | atomic_read(&base->provider.faults);
 	if (view->sets->backend)
 		add_set_use(view, status);
 	if (view->flows)

@@ -12,17 +12,18 @@ static bool partitioned(const struct rdmastat_sets *sets, u32 port, unsigned int
 	       !layout->slots[index].absent;
 }
 
-/* Refresh all the parts of the port's counters from @first up to @end. */
-void rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, unsigned int first,
+/* Refresh all the parts of the port's counters from @first up to @end. Returns if it waited. */
+bool rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, unsigned int first,
 				  unsigned int end)
 {
 	struct rdmastat_port_sets *of_port = &view->sets->ports[port];
 	struct rdmastat_refresh refresh = rdmastat_port_refresh(of_port->port, view);
 	struct rdmastat_set *set;
 	unsigned long queries;
+	bool waited;
 	unsigned int i;
 
-	do {
+	for (waited = false;; waited = true) {
 		queries = rdmastat_port_queries_of(of_port->port, first, end);
 		for_each_set_bit(i, &queries, of_port->port->num_queries)
 			rdmastat_refresh_add(&refresh, &of_port->port->queries[i].query);
@@ -35,7 +36,9 @@ void rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, un
 				rdmastat_set_refresh(set, &refresh);
 			break;
 		}
-	} while (rdmastat_refresh_wait_unlocks(&refresh, &view->sets->base->scheduler));
+		if (!rdmastat_refresh_wait_unlocks(&refresh, &view->sets->base->scheduler))
+			return waited;
+	}
 }
 
 /* Add what @set has of a counter to *@sum. Returns false if that is unknown. */

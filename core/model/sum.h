@@ -5,7 +5,7 @@
 #include "set.h"
 
 /* These are called with base->lock held. */
-void rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, unsigned int first,
+bool rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, unsigned int first,
 				  unsigned int end);
 bool rdmastat_sum_port(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum);
 bool rdmastat_sum_usage(const struct rdmastat_sets *sets, const struct rdmastat_port_usage *usage,

@@ -14,7 +14,7 @@ static int show_mode(struct rdmastat_request *req)
 	if (!req->attrs.mode)
 		return refuse(req->extack, -EINVAL, "A counter id or a mode is required");
 
-	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET, 0);
 	if (err)
 		return err;
 
@@ -31,7 +31,7 @@ const struct rdmastat_nldev_handler rdmastat_nldev_mode = {
 	.answer = show_mode,
 	.subject = RDMASTAT_ABOUT_SETS,
 	.needs_port = true,
-	.no_counts = true,
+	.public = true,
 };
 
 static int check_resource(struct rdmastat_request *req)
@@ -82,7 +82,7 @@ static int parse_optional(struct rdmastat_request *req, struct rdmastat_change *
 /* The reply comes first, so that nothing fails after the change. ib_core calls both STAT_SET. */
 static int apply(struct rdmastat_request *req, struct rdmastat_change *change)
 {
-	int err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_SET);
+	int err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_SET, 0);
 
 	if (err)
 		return err;
@@ -117,7 +117,6 @@ const struct rdmastat_nldev_handler rdmastat_nldev_change = {
 	.answer = change_port,
 	.subject = RDMASTAT_ABOUT_SETS,
 	.needs_port = true,
-	.no_counts = true,
 };
 
 static int unbind(struct rdmastat_request *req)
@@ -138,5 +137,4 @@ const struct rdmastat_nldev_handler rdmastat_nldev_unbind = {
 	.answer = unbind,
 	.subject = RDMASTAT_ABOUT_SETS,
 	.needs_port = true,
-	.no_counts = true,
 };

@@ -38,13 +38,13 @@ struct rdmastat_request {
  * @answer: Writes the reply. It takes no lock.
  * @subject: ib_core answers in its place, on a device where this is left to that.
  * @needs_port: The request must name one.
- * @no_counts: The reply has none, so ib_core may give it to any namespace.
+ * @public: It changes nothing and gives no count, so ib_core may answer any namespace.
  */
 struct rdmastat_nldev_handler {
 	int (*answer)(struct rdmastat_request *req);
 	enum { RDMASTAT_ABOUT_PORT, RDMASTAT_ABOUT_SETS, RDMASTAT_ABOUT_MRS } subject;
 	bool needs_port;
-	bool no_counts;
+	bool public;
 };
 
 extern const struct rdmastat_nldev_handler rdmastat_nldev_port, rdmastat_nldev_switches;

@@ -20,7 +20,7 @@ static int show_mr(struct rdmastat_request *req)
 
 	err = rdmastat_snapshot_one_mr(&req->view, nla_get_u32(req->attrs.mrn), &record);
 	if (!err)
-		err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+		err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET, 0);
 	if (!err)
 		err = put_mr(req->msg, &record);
 	rdmastat_record_release(&record);

@@ -12,7 +12,8 @@ static int show_port(struct rdmastat_request *req)
 	rdmastat_refresh_ports(&req->view);
 	err = rdmastat_snapshot_port(&req->view, &cursor, &record);
 	if (!err)
-		err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+		err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET,
+						 rdmastat_snapshot_size(&req->view));
 	if (!err)
 		err = rdmastat_nldev_put_values(req->msg, record.stats);
 	rdmastat_record_release(&record);
@@ -58,7 +59,8 @@ static int show_switches(struct rdmastat_request *req)
 	if (!switches)
 		return -ENOMEM;
 
-	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET_STATUS);
+	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET_STATUS,
+					 rdmastat_snapshot_size(&req->view));
 	if (!err)
 		err = put_switches(req->msg, switches);
 	rdmastat_stats_free(switches);
@@ -69,5 +71,5 @@ const struct rdmastat_nldev_handler rdmastat_nldev_switches = {
 	.answer = show_switches,
 	.subject = RDMASTAT_ABOUT_PORT,
 	.needs_port = true,
-	.no_counts = true,
+	.public = true,
 };

@@ -3,6 +3,9 @@
 #include "../ib/gate.h"
 #include "reply.h"
 
+/* Room for all of a reply but its counters. */
+#define HEAD_SIZE	512
+
 /* @started is first, for the gate to see. */
 struct position {
 	unsigned long started;
@@ -26,12 +29,12 @@ static struct nlmsghdr *put_header(struct rdmastat_request *req, int cmd)
 	return nlh;
 }
 
-/* Begin the one reply to a request. The engine sends or frees it. */
-int rdmastat_nldev_start_reply(struct rdmastat_request *req, int cmd)
+/* Begin the one reply to a request, with @size for counters. The engine sends or frees it. */
+int rdmastat_nldev_start_reply(struct rdmastat_request *req, int cmd, size_t size)
 {
 	u32 port = req->view.port;
 
-	req->msg = nlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	req->msg = nlmsg_new(max_t(size_t, HEAD_SIZE + size, NLMSG_DEFAULT_SIZE), GFP_KERNEL);
 	if (!req->msg)
 		return -ENOMEM;
 

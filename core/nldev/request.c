@@ -64,7 +64,7 @@ static int no_such_device(struct rdmastat_request *req)
 static bool left_to_stock(const struct rdmastat_device *dev, const struct rdmastat_view *view,
 			  const struct rdmastat_nldev_handler *handler)
 {
-	if (!handler->no_counts && !rdmastat_view_is_host(view))
+	if (!handler->public && !rdmastat_view_is_host(view))
 		return false;
 
 	switch (handler->subject) {
@@ -87,7 +87,7 @@ static int handle_on_device(struct rdmastat_request *req, struct rdmastat_device
 
 	if (!rdma_dev_access_netns(view->ibdev, view->net))
 		return no_such_device(req);
-	if (!rdmastat_live(&dev->base))
+	if (!rdmastat_serves(&dev->base, cmd->changes))
 		return refuse(req->extack, -EBUSY, "The device is being attached or removed");
 
 	if (req->attrs.port_index) {
@@ -126,7 +126,7 @@ static int handle(struct rdmastat_request *req, const struct rdmastat_nldev_comm
 		return ret;
 
 	index = nla_get_u32(req->attrs.dev_index);
-	rdmastat_index_wait_ready(index);
+	rdmastat_index_wait_ready(index, cmd->changes);
 	if (!rdmastat_device_get(&ref, index)) {
 		/* We may have failed to attach to it, but then it has no namespace views. */
 		if (net_eq(net, &init_net) || !rdmastat_netns_isolated() || READ_ONCE(unloading))
@@ -149,7 +149,8 @@ static int answer(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_
 	if (err == FORWARD) {
 		err = rdmastat_table_forward(skb, nlh, extack);
 		if (err && !extack->_msg)
-			extack->_msg = req.view.ibdev ? "Refused by ib_core" : "No such RDMA device";
+			return refuse(extack, err, req.view.ibdev ? "Refused by ib_core" :
+								    "No such RDMA device");
 		return err;
 	}
 	if (err) {

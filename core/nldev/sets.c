@@ -76,7 +76,7 @@ static int show_set(struct rdmastat_request *req)
 	if (rdmastat_refresh_set(&view, id))
 		return refuse(req->extack, -ENOENT, "No such counter set");
 
-	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET);
+	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET, 0);
 	if (err)
 		return err;
 
@@ -99,20 +99,28 @@ const struct rdmastat_nldev_handler rdmastat_nldev_set = {
 	.needs_port = true,
 };
 
-static int fill_entry(struct sk_buff *msg, const struct rdmastat_record *record,
-		      struct rdmastat_cursor *cursor)
+static int put_entry(struct sk_buff *msg, const struct rdmastat_record *record, bool continues)
 {
 	struct nlattr *entry = nla_nest_start_noflag(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY);
 	int num = -EMSGSIZE;
 
 	if (entry && !nla_put_u32(msg, RDMA_NLDEV_ATTR_PORT_INDEX, record->port))
-		num = put_set(msg, record, cursor->qpn);
-	if (num < 0) {
+		num = put_set(msg, record, continues);
+	if (num < 0)
 		nla_nest_cancel(msg, entry);
-		return num;
-	}
-	nla_nest_end(msg, entry);
+	else
+		nla_nest_end(msg, entry);
+	return num;
+}
 
+static int fill_entry(struct sk_buff *msg, const struct rdmastat_record *record,
+		      struct rdmastat_cursor *cursor)
+{
+	/* Stock has no set without a QP, and iproute2 lets one through any filter on QPs. */
+	int num = record->num_qpns ? put_entry(msg, record, cursor->qpn) : 0;
+
+	if (num < 0)
+		return num;
 	if (num < record->num_qpns) {
 		cursor->qpn = record->qpns[num];
 		return -EMSGSIZE;

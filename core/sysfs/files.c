@@ -145,7 +145,7 @@ static void add_port(struct rdmastat_sets *sets, struct rdmastat_port *port)
 		dev_warn(&port->base->ibdev->dev,
 			 "rdmastat: cannot make hw_counters for port %u (%pe)\n",
 			 port->num, ERR_PTR(err));
-		rdmastat_fault(port->base, RDMASTAT_FAULT_NO_MEMORY);
+		atomic_or(RDMASTAT_FAULT_NO_MEMORY, &port->base->provider.faults);
 		kfree(files);
 		return;
 	}

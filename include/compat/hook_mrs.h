@@ -14,6 +14,9 @@ struct compat_mr_args {
 	void *dmah;
 };
 
+#define compat_reg_user_mr_fn	typeof(((struct ib_device *)NULL)->ops.reg_user_mr)
+#define compat_reg_dmabuf_fn	typeof(((struct ib_device *)NULL)->ops.reg_user_mr_dmabuf)
+
 static struct ib_mr *register_memory(const struct compat_mr_args *args);
 static struct ib_mr *register_dmabuf(const struct compat_mr_args *args);
 
@@ -36,18 +39,17 @@ static struct ib_mr *reg_user_mr_dmabuf(struct ib_pd *pd, u64 start, u64 length,
 	return register_dmabuf(&args);
 }
 
-static struct ib_mr *compat_reg_user_mr(const struct ib_device_ops *ops,
+static struct ib_mr *compat_reg_user_mr(compat_reg_user_mr_fn op,
 					const struct compat_mr_args *args)
 {
-	return ops->reg_user_mr(args->pd, args->start, args->length, args->iova,
-				args->access, args->dmah, args->request);
+	return op(args->pd, args->start, args->length, args->iova,
+		  args->access, args->dmah, args->request);
 }
 
-static struct ib_mr *compat_reg_dmabuf(const struct ib_device_ops *ops,
-				       const struct compat_mr_args *args)
+static struct ib_mr *compat_reg_dmabuf(compat_reg_dmabuf_fn op, const struct compat_mr_args *args)
 {
-	return ops->reg_user_mr_dmabuf(args->pd, args->start, args->length, args->iova,
-				       args->fd, args->access, args->dmah, args->request);
+	return op(args->pd, args->start, args->length, args->iova,
+		  args->fd, args->access, args->dmah, args->request);
 }
 
 #else
@@ -74,18 +76,17 @@ static struct ib_mr *reg_user_mr_dmabuf(struct ib_pd *pd, u64 start, u64 length,
 	return register_dmabuf(&args);
 }
 
-static struct ib_mr *compat_reg_user_mr(const struct ib_device_ops *ops,
+static struct ib_mr *compat_reg_user_mr(compat_reg_user_mr_fn op,
 					const struct compat_mr_args *args)
 {
-	return ops->reg_user_mr(args->pd, args->start, args->length, args->iova,
-				args->access, args->request);
+	return op(args->pd, args->start, args->length, args->iova,
+		  args->access, args->request);
 }
 
-static struct ib_mr *compat_reg_dmabuf(const struct ib_device_ops *ops,
-				       const struct compat_mr_args *args)
+static struct ib_mr *compat_reg_dmabuf(compat_reg_dmabuf_fn op, const struct compat_mr_args *args)
 {
-	return ops->reg_user_mr_dmabuf(args->pd, args->start, args->length, args->iova,
-				       args->fd, args->access, args->request);
+	return op(args->pd, args->start, args->length, args->iova,
+		  args->fd, args->access, args->request);
 }
 
 #endif

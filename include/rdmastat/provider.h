@@ -194,8 +194,9 @@ struct rdmastat_attachment {
  * @attach: Fill in the zeroed attachment and return 0, or decline the device
  *	with a reason and a negative errno. A declined device is read through
  *	its driver. -EOPNOTSUPP means that it is not one for this provider; any
- *	other errno is reported as a fault. May sleep and use kernel verbs. Calls
- *	for different devices may overlap.
+ *	other errno is reported as a fault and, unless it is -ETIMEDOUT, the
+ *	device is offered again later. May sleep and use kernel verbs. Calls for
+ *	different devices may overlap.
  * @detach: Optional. Undo @attach. No other callback for the device is running
  *	or will run, and the device still answers.
  */

@@ -155,7 +155,8 @@ int run_apply(const struct options *options, char **words)
 	if (!options->dry_run)
 		make_all(&config, &changes);
 	if (config.bad)
-		fail(EXIT_FAILURE, take_back(changes) ? "nothing was changed" : "all else is as it was");
+		fail(EXIT_FAILURE,
+		     take_back(changes) ? "nothing was changed" : "all else is as it was");
 
 	options->printer->changes(changes, &config.arena);
 	output_end();

@@ -33,7 +33,7 @@ static int prepare_optional(struct change *change, struct config *config)
 
 	/* That is ib_core's answer for a port without counters. */
 	if (error == EINVAL || (!error && !supported))
-		return EOPNOTSUPP;
+		error = EOPNOTSUPP;
 	if (error)
 		return error;
 
@@ -41,7 +41,8 @@ static int prepare_optional(struct change *change, struct config *config)
 		const struct optional_counter *counter = optional_find(supported, name->text);
 
 		if (counter)
-			optional_add(&config->arena, &change->to.counters, name->text, counter->index);
+			optional_add(&config->arena, &change->to.counters, name->text,
+				     counter->index);
 		else if (!lenient || !is_optional_somewhere(name->text))
 			config_complain(config, change->rule->line,
 					"%s/%u has no optional counter \"%s\", see \"rdma stat mode supported\"",

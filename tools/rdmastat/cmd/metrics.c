@@ -11,7 +11,8 @@ int run_metrics(const struct options *options, char **words)
 	bool loaded;
 
 	expect_no_more(words);
-	sample = genl_try_sample(&options->filter, BIT(RECORD_PORT) | BIT(RECORD_NETNS) | WITH_DEVICES);
+	sample = genl_try_sample(&options->filter,
+				 BIT(RECORD_PORT) | BIT(RECORD_NETNS) | WITH_DEVICES);
 	loaded = sample;
 	/* There is output even so, lest the last values go on being scraped. */
 	if (!loaded)

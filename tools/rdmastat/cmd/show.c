@@ -18,7 +18,8 @@ static struct sample *take(const struct options *options, enum record_kind kind)
 {
 	struct sample *sample = genl_sample(&options->filter, BIT(kind));
 
-	if (kind == RECORD_PORT && options->filter.num_counters && !has_values(sample->records[kind]))
+	if (kind == RECORD_PORT && options->filter.num_counters &&
+	    !has_values(sample->records[kind]))
 		fail(EXIT_FAILURE, "no counter matches --counter, see \"rdmastat --all\"");
 	return sample;
 }

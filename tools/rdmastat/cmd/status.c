@@ -16,7 +16,8 @@ int run_status(const struct options *options, char **words)
 	bool unhealthy;
 
 	expect_no_more(words);
-	sample = genl_sample(&options->filter, WITH_DEVICES | (options->dry_run ? 0 : FROM_FIRMWARE));
+	sample = genl_sample(&options->filter,
+			     WITH_DEVICES | (options->dry_run ? 0 : FROM_FIRMWARE));
 	unhealthy = health_find_problems(sample);
 
 	output_begin(options->output);

@@ -105,7 +105,8 @@ const struct rule *config_rule_for(const struct config *config, struct port_id i
 	const struct rule *last = NULL;
 
 	for_each(const struct rule, rule, config->rules)
-		if (rule->setting == setting && selector_matches(&rule->selector, id.ifname, id.port))
+		if (rule->setting == setting &&
+		    selector_matches(&rule->selector, id.ifname, id.port))
 			last = rule;
 	return id.port || setting == SETTING_LIFESPAN ? last : NULL;
 }

@@ -93,22 +93,26 @@ static void find_problems(struct obstack *arena, struct device *device)
 		add_problem(arena, device, "rdmastat is not attached to it, see the kernel log");
 	if (device->decline_error && device->decline_error != EOPNOTSUPP)
 		add_problem(arena, device,
-			    arena_printf(arena, "its provider could not attach (%s): reload that",
-					 strerror(device->decline_error)));
+			    arena_printf(arena, "its provider could not attach (%s): %s",
+					 strerror(device->decline_error),
+					 device->decline_error == ETIMEDOUT ? "reload that" :
+					 "it tries again each minute"));
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		if (device->faults & faults[i].bit)
 			add_problem(arena, device, arena_printf(arena, "%s%s", faults[i].problem,
 								faults[i].remedy));
 	if (device->incomplete_netns)
-		add_problem(arena, device, "a namespace's QPs found no set, see \"rdmastat netns\"");
+		add_problem(arena, device,
+			    "a namespace's QPs found no set, see \"rdmastat netns\"");
 
 	for_each(const struct family, family, device->families) {
 		const char *why = family->state == RDMASTAT_STATE_SILENT ?
 				  "firmware does not answer" : strerror(family->error);
 
 		if (family_is_stale(family))
-			add_problem(arena, device, arena_printf(arena, "the %s counters are stale: %s",
-								family->name, why));
+			add_problem(arena, device,
+				    arena_printf(arena, "the %s counters are stale: %s",
+						 family->name, why));
 	}
 }
 

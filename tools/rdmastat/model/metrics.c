@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "model/health.h"
 #include "model/metrics.h"
@@ -56,7 +55,7 @@ static void start_netns_labels(struct builder *b, const struct record *record)
 
 	start_labels(b, record->ifname, record->key.port);
 	add_label(b, "netns", arena_printf(b->arena, "%s", owner_netns_name(text, &record->owner)));
-	add_label(b, "cookie", arena_printf(b->arena, "%" PRIu64, record->owner.cookie));
+	add_label(b, "cookie", arena_printf(b->arena, "%ju", record->owner.cookie));
 }
 
 /* Of another driver's counter we do not even know whether it can fall. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 
 #include "model/rank.h"
 
@@ -40,8 +39,7 @@ static const char *name_row(struct obstack *arena, const struct row *row, enum v
 	netns = owner_netns_name(text, owner);
 	pid = owner->pid ? arena_printf(arena, "%d", owner->pid) : "";
 	if (view == VIEW_MR)
-		return arena_printf(arena, "mrn %" PRIu64 " %s %s", row->key.id, owner->comm ?: "",
-				    pid);
+		return arena_printf(arena, "mrn %ju %s %s", row->key.id, owner->comm ?: "", pid);
 	if (view == VIEW_PROCESS && owner->pid)
 		return arena_printf(arena, "%s %s", owner->comm ?: "", pid);
 	if (view == VIEW_PROCESS)
@@ -167,7 +165,8 @@ static void add_up(struct row *row)
 /* Errors say more than congestion, and that more than traffic. */
 static int weight(const struct counter *counter)
 {
-	if (counter_is(counter, KIND_ERROR) || (counter->info && counter->info->role == ROLE_FAULTS))
+	if (counter_is(counter, KIND_ERROR) ||
+	    (counter->info && counter->info->role == ROLE_FAULTS))
 		return 3;
 	return counter_is(counter, KIND_CONGESTION) ? 2 : 1;
 }
@@ -179,7 +178,8 @@ static const struct rate *most_telling(const struct row *row)
 	for_each(const struct rate, rate, row->rates) {
 		int heavier = best ? weight(rate->counter) - weight(best->counter) : 1;
 
-		if (rate->rate >= MIN_RATE && (heavier > 0 || (!heavier && rate->rate > best->rate)))
+		if (rate->rate >= MIN_RATE &&
+		    (heavier > 0 || (!heavier && rate->rate > best->rate)))
 			best = rate;
 	}
 	return best;

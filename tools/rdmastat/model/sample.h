@@ -35,7 +35,14 @@ struct owner {
 	const char *cgroup;
 };
 
-enum record_kind { RECORD_PORT, RECORD_NETNS, RECORD_SET, RECORD_MR, RECORD_FLOW, NUM_RECORD_KINDS };
+enum record_kind {
+	RECORD_PORT,
+	RECORD_NETNS,
+	RECORD_SET,
+	RECORD_MR,
+	RECORD_FLOW,
+	NUM_RECORD_KINDS
+};
 
 /* What tells records of one kind apart, from sample to sample. It has no padding. */
 struct record_key {
@@ -123,7 +130,7 @@ struct sample {
 };
 
 #define for_each_value(item, holder) \
-	for (typeof(*(holder)->values) *(item) = (holder)->values; \
+	for (__auto_type item = (holder)->values; \
 	     (item) < (holder)->values + (holder)->num_values; (item)++)
 
 struct sample *sample_new(void);

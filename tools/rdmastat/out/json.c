@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* JSON: an array of objects, on one line. */
-#include <inttypes.h>
 #include <json.h>
 
 #include "model/health.h"
@@ -298,9 +297,9 @@ static void add_row_key(struct json_object *object, const struct row *row, enum 
 	char key[96], cookie[24] = "", id[24] = "";
 
 	if (row->owner)
-		snprintf(cookie, sizeof(cookie), "%" PRIu64, row->key.cookie);
+		snprintf(cookie, sizeof(cookie), "%ju", row->key.cookie);
 	if (row->key.id || view == VIEW_MR)
-		snprintf(id, sizeof(id), "%" PRIu64, row->key.id);
+		snprintf(id, sizeof(id), "%ju", row->key.id);
 	snprintf(key, sizeof(key), "%u/%u/%s/%s", row->key.ifindex, row->key.port, cookie, id);
 	add_text(object, "key", key);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The text format of Prometheus. */
-#include <inttypes.h>
-
 #include "out/prometheus.h"
 #include "util/text.h"
 
@@ -39,7 +37,7 @@ static void print_series(const char *name, const struct series *series)
 	if (series->milli)
 		printf(" %.3f\n", series->value / 1000.0);
 	else
-		printf(" %" PRIu64 "\n", series->value);
+		printf(" %ju\n", series->value);
 }
 
 void prometheus_print(const struct metric *metrics)

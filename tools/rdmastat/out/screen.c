@@ -166,7 +166,8 @@ static const char *cell_text(const struct row *row, const struct column *column,
 
 	if (!column->rank && row->stale)
 		return "STALE";
-	if (!column->rank && record->kind == RECORD_NETNS && row->owner && record->netns.uncounted_qps)
+	if (!column->rank && record->kind == RECORD_NETNS && row->owner &&
+	    record->netns.uncounted_qps)
 		return "NO SET";
 
 	switch (column->cell) {
@@ -253,7 +254,8 @@ static const char *describe_rates(struct obstack *arena, const struct row *row)
 	for_each(const struct rate, rate, row->rates)
 		if (rate->rate >= MIN_RATE)
 			obstack_printf(arena, "%s %s  ", rate->counter->name,
-				       text_human(human, rate->rate, counter_rate_unit(rate->counter)));
+				       text_human(human, rate->rate,
+						  counter_rate_unit(rate->counter)));
 	return arena_finish_text(arena);
 }
 
@@ -267,8 +269,8 @@ static void put_details(int y, int end, const struct row *row)
 	put(y + 1, 0, COLS, describe_owner(&arena, row));
 	y = put_wrapped(y + 2, end - 3, describe_rates(&arena, row));
 	if (info)
-		put_wrapped(y, end,
-			    arena_printf(&arena, "%s: %s %s", info->name, info->meaning, info->check));
+		put_wrapped(y, end, arena_printf(&arena, "%s: %s %s", info->name, info->meaning,
+						 info->check));
 	arena_free(&arena);
 }
 

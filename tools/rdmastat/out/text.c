@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Text for people, in the manner of iproute2. */
-#include <inttypes.h>
-
 #include "model/health.h"
 #include "out/prometheus.h"
 #include "out/text.h"
@@ -74,7 +72,7 @@ static int print_totals(const struct record *record, bool zeros)
 
 	for_each_value(value, record) {
 		if (value->total || zeros) {
-			printf("    %-34s %" PRIu64 "\n", value->counter->name, value->total);
+			printf("    %-34s %ju\n", value->counter->name, value->total);
 			lines++;
 		}
 	}

@@ -7,7 +7,7 @@
 
 #include "util/fail.h"
 
-#define uthash_fatal(message)	need(NULL)
+#define uthash_fatal(message)	fail(EXIT_FAILURE, message)
 #include <uthash.h>
 #include <utlist.h>
 

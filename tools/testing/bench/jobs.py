@@ -63,6 +63,7 @@ def qps_and_reader(rig: Rig) -> None:
 
 def perftest(rig: Rig, program: str, options: str) -> float:
     """The client's one number. Both ends sleep, as they share a CPU."""
+    rig.guest.run("ip link set lo up", "pod")
     command = (f"LD_LIBRARY_PATH={PERFTEST}/lib/x86_64-linux-gnu "
                f"{PERFTEST}/bin/{program} -d rxe0 -x 1 -F -e {options}")
     result = rig.guest.attempt(

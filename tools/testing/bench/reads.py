@@ -64,6 +64,45 @@ def containers(rig: Rig) -> None:
            f"{count} commands for {in_use} sets", "S + 3", count == in_use + 3)
 
 
+def by_container(rig: Rig) -> None:
+    """What the host's reads pay for it. Stock has no set, and no such view."""
+    device, tenants = rig.mlx5(), 0
+    job = device.job()
+    works = {"Port read": port_read(device),
+             "Walk of hw_counters": f"files {device.folder()}"}
+    stock = {name: [rig.time(work, 9) for _ in range(5)]
+             for name, work in works.items()}
+    rig.guest.load()
+    for wanted in 33, 110:
+        for tenants in range(tenants + 1, wanted + 1):
+            job.ask("new-tenant")
+            job.create("init")
+        for name, work in works.items():
+            report_ratio(f"{name}: ours with {tenants} containers / stock",
+                         [rig.time(work, 9) for _ in range(5)], stock[name])
+        count = cold_queries(device)
+        report("The port read, in commands", str(count), "S + 3",
+               count == tenants + 3)
+
+
+def mrs(rig: Rig) -> None:
+    guest, device = rig.guest, rig.rxe()
+    guest.load()
+    device.job().ask("register-many", 20_000, timeout=600)
+
+    def seconds(command: str) -> float:
+        start = time.monotonic()
+        guest.run(f"{command} >/dev/null")
+        return time.monotonic() - start
+
+    commands = "rdmastat mr", "rdma stat show mr"
+    for command in commands:
+        assert guest.run(command).count(" mrn ") > 20_000
+    ours, theirs = zip(*[map(seconds, commands) for _ in range(7)])
+    report_ratio("20,000 MRs: " + " / ".join(commands), ours, theirs,
+                 at_most=1.5)
+
+
 def readers(rig: Rig) -> None:
     guest, device = rig.guest, rig.mlx5()
     guest.load()

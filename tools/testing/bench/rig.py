@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable, Sequence
 
 from lab.device import Device
+from lab.firmware import Firmware
 from lab.guest import Guest
-from lab.mlx5 import Mlx5
 from lab.nldev import NETLINK_RDMA
+from lab.rack import Rack
 
 QUERY_TIME = 0.001
 # Longer than the default lifespan, so that the cache is cold.
@@ -23,23 +24,15 @@ class CountingGuest(Guest):
         return ["-accel", "tcg", "-cpu", "Nehalem", "-icount", "shift=0"]
 
 
-class Rig:
+class Rig(Rack):
     def __init__(self, guest: Guest) -> None:
-        self.guest = guest
+        super().__init__(guest)
         self.guest.load_drivers()
 
-    def mlx5(self) -> Device:
-        model = Mlx5(self.guest.kernel)
-        device = Device(self.guest, self.guest.plug(model), model)
+    def plug(self, model: Firmware) -> Device:
+        device = super().plug(model)
         model.delay = QUERY_TIME
         return device
-
-    def rxe(self) -> Device:
-        return Device(self.guest, self.guest.add_rxe())
-
-    def netns(self, name: str) -> str:
-        self.guest.run(f"ip netns add {name} && ip -n {name} link set lo up")
-        return name
 
     def time(self, work: str, count: int, netns: str | None = None) -> float:
         """The median, in seconds. One more warms up the emulator."""
@@ -91,8 +84,12 @@ def report_ratio(what: str, above: Sequence[float], below: Sequence[float],
     ratios = [a / b for a, b in zip(above, below)]
     ratio = statistics.median(ratios)
     scale = 1e3 if unit == "ms" else 1
-    report(what, f"{ratio:.3f}x ({min(ratios):.3f} to {max(ratios):.3f} in "
-           f"{len(ratios)} rounds): {statistics.median(above) * scale:.6g} "
-           f"and {statistics.median(below) * scale:.6g} {unit}",
+    figure = (f"{ratio:.3f}x ({min(ratios):.3f} to {max(ratios):.3f} in "
+              f"{len(ratios)} rounds): {statistics.median(above) * scale:.6g} "
+              f"and {statistics.median(below) * scale:.6g} {unit}")
+    if not at_least and not at_most:
+        print(f"{what}\n    {figure}", flush=True)
+        return
+    report(what, figure,
            f"at least {at_least}x" if at_least else f"at most {at_most}x",
            ratio >= at_least if at_least else ratio <= at_most)

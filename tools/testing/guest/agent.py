@@ -143,9 +143,15 @@ def open_netlink(protocol: int) -> socket.socket:
 
 
 def receive_reply(sock: socket.socket) -> str:
-    datagrams = [sock.recv(4096)]
+    def receive() -> bytes:
+        """Dumps come in the largest size that was asked for: keep it small."""
+        size = sock.recv_into(bytearray(1), 1,
+                              socket.MSG_PEEK | socket.MSG_TRUNC)
+        return sock.recv(size)
+
+    datagrams = [receive()]
     while not is_last(datagrams[-1]):
-        datagrams.append(sock.recv(4096))
+        datagrams.append(receive())
     return b"".join(datagrams).hex()
 
 

@@ -17,6 +17,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "hex.h"
+
 #define MAX_ATTRS	12
 #define MAX_PAYLOAD	96
 #define MAX_REQUESTS	64
@@ -54,10 +56,7 @@ static void parse(struct request *request, const char *hex)
 {
 	uint32_t words[256] = {};
 	uint8_t *bytes = (void *)words, *at = bytes + NLMSG_HDRLEN;
-	size_t size = 0;
-
-	for (; *hex && size < sizeof(words); hex += 2)
-		bytes[size++] = strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16);
+	size_t size = from_hex(words, sizeof(words), hex);
 
 	memcpy(&request->header, bytes, NLMSG_HDRLEN);
 	if (protocol == NETLINK_GENERIC) {

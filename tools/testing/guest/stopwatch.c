@@ -18,6 +18,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "hex.h"
+
 static uint32_t request[256], reply[1024];
 static int sock;
 static DIR *directory;
@@ -80,11 +82,7 @@ int main(int argc, char **argv)
 
 	if (work == ask) {
 		sock = socket(AF_NETLINK, SOCK_RAW, atoi(argv[4]));
-		for (size_t i = 0; i < strlen(argv[5]) / 2 && i < sizeof(request); i++) {
-			char digits[] = { argv[5][2 * i], argv[5][2 * i + 1], 0 };
-
-			((uint8_t *)request)[i] = strtoul(digits, NULL, 16);
-		}
+		from_hex(request, sizeof(request), argv[5]);
 	} else {
 		directory = opendir(argv[4]);
 		if (!directory)

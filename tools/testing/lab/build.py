@@ -139,16 +139,19 @@ class Kernel:
             self._install_programs()
             self._make_initramfs()
 
-    def test_module(self, name: str) -> Path:
-        """One of guest/module/, built at its first use."""
+    def test_module(self, name: str, source: str = "") -> Path:
+        """One of guest/module/, or a provider, built at its first use."""
         folder = self.stage / name
         with locked(RUN / f"{self.series}.lock"):
             if not (folder / f"{name}.ko").exists():
                 folder.mkdir(exist_ok=True)
-                shutil.copy(GUEST_SOURCE / f"module/{name}.c", folder)
-                (folder / "Kbuild").write_text(f"obj-m := {name}.o\n")
+                (folder / f"{name}.c").write_text(
+                    source or (GUEST_SOURCE / f"module/{name}.c").read_text())
+                (folder / "Kbuild").write_text(
+                    f"obj-m := {name}.o\nccflags-y := -I{CHECKOUT}/include\n")
+                ours = CHECKOUT / BUILD / self.release / "Module.symvers"
                 run("make", "-s", "-C", self.home / "build", f"M={folder}",
-                    *FLAGS)
+                    f"KBUILD_EXTRA_SYMBOLS={ours if source else ''}", *FLAGS)
         return folder / f"{name}.ko"
 
     def _install_modules(self) -> None:

@@ -31,7 +31,8 @@ def includes(root: Path) -> dict[Path, set[Path]]:
         node = file.relative_to(root).with_suffix("")
         for name in re.findall(r'^#include "(.*)\.h"', file.read_text(), re.M):
             near = (file.parent / f"{name}.h").exists()
-            other = Path(os.path.normpath(node.parent / name if near else name))
+            path = node.parent / name if near else name
+            other = Path(os.path.normpath(path))
             graph.setdefault(node, set()).update({other} - {node})
     return graph
 

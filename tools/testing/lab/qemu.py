@@ -83,6 +83,12 @@ class Qemu:
             return ["-accel", "tcg,thread=multi", "-cpu", "neoverse-n1"]
         return accelerator()
 
+    def _nodes(self) -> list[str]:
+        """A second CPU is on a NUMA node of its own, as in a server."""
+        if self.cpus == 1 or self.kernel.arm64:
+            return ["-machine", "memory-backend=ram"]
+        return ["-numa", "node,cpus=0,memdev=ram", "-numa", "node,cpus=1"]
+
     def _machine(self, command_line: str) -> list[str]:
         """The board, and what it boots. Devices here follow the agent's."""
         board = ["-machine", "pc"]
@@ -110,9 +116,9 @@ class Qemu:
                 + ("loglevel=3 lab_shell=1" if shell else "loglevel=5"))
         return [
             "qemu-system-" + ("aarch64" if self.kernel.arm64 else "x86_64"),
-            *self._processor(), "-smp", str(self.cpus), "-m", "2G",
+            *self._processor(), "-smp", f"sockets={self.cpus}", "-m", "2G",
             "-object", "memory-backend-memfd,id=ram,size=2G,share=on",
-            "-machine", "memory-backend=ram", "-nodefaults", "-no-reboot",
+            *self._nodes(), "-nodefaults", "-no-reboot",
             "-display", "none", "-nic", "none",
             "-chardev", "stdio,id=console,signal=off" if shell
             else f"file,id=console,append=on,path={self._console}",

@@ -6,10 +6,9 @@ import re
 import pytest
 
 from lab.build import Kernel
-from lab.device import Device
 from lab.guest import CLASS, Guest, wait_for
 from lab.mana import Mana
-from lab.mlx5 import Mlx5
+from lab.rack import Rack
 
 WARNING = 4
 # What stock kernels say of the lab itself.
@@ -17,22 +16,13 @@ HARMLESS = ("Failed to get valid vendor specific ID|Missing eth_net_offloads|"
             "speed is unknown|taints kernel|hrtimer: interrupt took")
 
 
-class Lab:
+class Lab(Rack):
     """A guest, and what one test has put in it."""
 
     def __init__(self, guest):
-        self.guest = guest
-        self.kernel = guest.kernel
-        self.models = []
+        super().__init__(guest)
         self.expected = [HARMLESS]
         self.spoilt = False  # quicker to restart than to clean
-
-    def plug(self, model):
-        self.models.append(model)
-        return Device(self.guest, self.guest.plug(model), model)
-
-    def mlx5(self, **options):
-        return self.plug(Mlx5(self.kernel, **options))
 
     def mana(self, **options):
         if not self.kernel.has_mana:
@@ -42,7 +32,7 @@ class Lab:
     def rxe(self, number=0):
         if not self.kernel.has_rxe:
             pytest.skip("OFED has no Soft-RoCE")
-        return Device(self.guest, self.guest.add_rxe(number))
+        return super().rxe(number)
 
     def devices(self):
         """One with hardware sets and, if it can be, one with software sets."""
@@ -51,10 +41,6 @@ class Lab:
     def need_clients(self):
         if self.kernel.arm64:
             pytest.skip("the lab has the other clients for x86-64 only")
-
-    def netns(self, name):
-        self.guest.run(f"ip netns add {name}")
-        return name
 
     def expect_log(self, pattern):
         self.expected.append(pattern)

@@ -20,7 +20,8 @@ def pytest_addoption(parser):
 
 
 def pytest_report_header():
-    return f"RDMASTAT_SEED={os.environ['RDMASTAT_SEED']}"
+    seed = os.environ["RDMASTAT_SEED"]
+    return [f"RDMASTAT_SEED={seed}"] if seed else []
 
 
 def pytest_generate_tests(metafunc):

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Each allocation of ours fails in turn: see guest/module/lab_fail.c."""
 
-import contextlib
+import errno
 import re
 
 import pytest
@@ -62,28 +62,42 @@ class Failures:
 def fail_readers(failures, devices):
     guest, genl = failures.guest, Genl(failures.guest)
 
+    def requests():
+        for device in devices:
+            port = {"DEV_INDEX": device.index, "PORT_INDEX": 1}
+            for netns in None, "pod":
+                yield "STAT_GET", port | {"netns": netns}
+            yield "STAT_GET_STATUS", port
+            for kind in "RES_QP", "RES_MR":
+                yield "STAT_GET", {"DEV_INDEX": device.index, "dump": True,
+                                   "STAT_RES": kind}
+            yield "STAT_GET", {"DEV_INDEX": device.index, "RES_MRN": 2,
+                               "STAT_RES": "RES_MR"}
+
+    def replies():
+        """Each as an errno and what came with it."""
+        for command, request in requests():
+            reply = devices[0].nldev.ask(command, **request)
+            yield reply.errno, reply.records
+        for operation in OPERATIONS:
+            try:
+                yield 0, len(genl.dump(operation))
+            except OSError as error:
+                yield error.errno, None
+
     def read():
         try:
-            read_everything()
+            for reply, whole in zip(replies(), expected):
+                assert reply[0] == errno.ENOMEM or reply == whole
+                refusals.append(reply[0] == errno.ENOMEM)
         except RuntimeError as error:
             # That is netlink's way to say that it had no memory for an ACK.
             assert "No buffer space available" in str(error)
 
-    def read_everything():
-        for device in devices:
-            for netns in None, "pod":
-                device.ask("STAT_GET", netns=netns)
-            device.ask("STAT_GET_STATUS")
-            for kind in "RES_QP", "RES_MR":
-                device.nldev.ask("STAT_GET", dump=True, STAT_RES=kind,
-                                 DEV_INDEX=device.index)
-            device.nldev.ask("STAT_GET", STAT_RES="RES_MR", RES_MRN=2,
-                             DEV_INDEX=device.index)
-        for operation in OPERATIONS:
-            with contextlib.suppress(OSError):
-                genl.dump(operation)
-
+    expected, refusals = list(replies()), []
+    assert {error for error, _ in expected} <= {0, errno.ENOENT}
     failures.during(read)
+    assert any(refusals)
     assert guest.json("rdmastat -j flow")
 
 

@@ -71,7 +71,7 @@ def test_rates(lab):
 def test_silent_devices_bend_no_rate(lab):
     guest, healthy = lab.guest, lab.mlx5()
     silent = [lab.mlx5() for _ in range(3)]
-    pid = guest.call("spawn", "rdmastat -j -d 'mlx5_*' 1", None)
+    pid = guest.call("spawn", "rdmastat -j -a -d 'mlx5_*' 1", None)
 
     def sample():
         return json.loads(guest.call("converse", pid, ""))
@@ -89,9 +89,10 @@ def test_silent_devices_bend_no_rate(lab):
 
     for device in silent:
         device.model.heal()
-    for _ in range(3):
-        assert not any(record["rates"].get("np_cnp_sent")
-                       for record in sample())
+    rates = [[record["rates"].get("np_cnp_sent") for record in sample()]
+             for _ in range(4)]
+    assert not any(map(any, rates))
+    assert rates[-1] == [0] * 4
 
 
 def test_every_counter_is_explained_and_every_message_specified(lab):

@@ -33,9 +33,12 @@ def test_each_reads_its_own(lab, device):
         job.exit()
     assert [total(device, netns) for netns in (red, blue, None)] == [
         60, 200, 262]
+    # iproute2 lets a set that has no QP through any filter on QPs.
+    assert device.sets(filters="lqpn 99999") == []
 
+    assert device.status()["sets"] == 2
     lab.guest.run("ip netns delete red")
-    wait_for(lambda: len(device.sets()) == 1, "the set to go")
+    wait_for(lambda: device.status()["sets"] == 1, "the set to go")
     assert total(device) == 262
     assert total(device, lab.netns("red")) == 0
 

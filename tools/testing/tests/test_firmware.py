@@ -319,3 +319,24 @@ def test_totals_never_fall_while_sets_go(lab):
                for value in seen)
     wait_for(lambda: len(model.sets) == 2, "the sets to go")
     assert total(device) == total(device, pod) == sent
+
+
+def test_a_set_that_was_failing_gets_all_its_last_tries(lab):
+    device = lab.mlx5()
+    lab.expect_log("cannot read")
+    job, qpn = run_job(device, None, 0)
+    cntn = device.bind(qpn)
+
+    def errors():
+        return device.status()["families"]["sets"]["errors"]
+
+    device.model.refused = {"QUERY_Q_COUNTER"}
+    send(device, job, qpn, 10)
+    while errors() < 4:
+        device.ask("STAT_GET", STAT_RES="RES_QP", STAT_COUNTER_ID=cntn)
+    job.destroy(qpn)
+    wait_for(lambda: errors() > 4, "a last query")
+    device.model.heal()
+    wait_for(lambda: len(device.model.sets) == 1, "the set to go")
+    wait_for(lambda: device.read()["packet_seq_err"] == 10, "its count", 15)
+    assert device.status()["healthy"]

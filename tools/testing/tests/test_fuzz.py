@@ -3,6 +3,7 @@
 
 import json
 import os
+import random
 
 import pytest
 
@@ -66,7 +67,9 @@ def test_mutated_requests(lab, sender, soak):
     before = settings(guest)
 
     netns, launcher = SENDERS[sender]
-    seed = int(os.environ["RDMASTAT_SEED"]) * 3 + list(SENDERS).index(sender)
+    seed = int(os.environ["RDMASTAT_SEED"] or random.randrange(1, 10**6))
+    print(f"RDMASTAT_SEED={seed}")
+    seed = seed * 3 + list(SENDERS).index(sender)
     # Three senders make a million, 60,000 and 12,000.
     counts = ((267_000, 67_000) if soak else
               (16_000, 4000) if lab.kernel.debug else (3000, 1000))

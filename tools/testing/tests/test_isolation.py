@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Other network namespaces get nothing of the host's."""
 
+import errno
+
 import pytest
 
-from lab.device import nonzero
+from lab.device import MANUAL, nonzero
 from lab.guest import CLASS, wait_for
 
 from traffic import run_job, total
@@ -93,3 +95,32 @@ def test_netns_0_is_stocks_netlink(stock):
     device.bind(device.job().create())
     assert device.show("pod") == device.show()
     assert device.sets("pod") == device.sets() != []
+
+
+def test_root_in_a_container_changes_only_its_own(lab, device):
+    red, blue = lab.netns("red"), lab.netns("blue")
+    own, theirs, hosts = (device.job(netns).create()
+                          for netns in (red, blue, None))
+    bound = device.job(blue).create()
+    hidden = device.bind(bound)
+
+    def ask(command="STAT_SET", **request):
+        reply = device.ask(command, netns=red, **request)
+        return reply.errno, reply.message
+
+    def bind(qpn, command="STAT_SET", **request):
+        return ask(command, STAT_RES="RES_QP", STAT_MODE=MANUAL, RES_LQPN=qpn,
+                   **request)
+
+    def settings():
+        return lab.guest.run("rdma stat mode; rdma stat qp mode; rdma stat qp")
+
+    before = settings()
+    assert bind(99999)[0] == errno.ENOENT
+    assert bind(theirs) == bind(hosts) == bind(99999)
+    assert bind(bound, "STAT_DEL", STAT_COUNTER_ID=hidden) == bind(99999)
+    assert bind(own, STAT_COUNTER_ID=hidden) == bind(own, STAT_COUNTER_ID=999)
+    assert ask(STAT_RES="RES_QP", STAT_MODE=1)[0] == errno.EPERM
+    assert ask(STAT_HWCOUNTERS=[])[0] == errno.EPERM
+    assert settings() == before
+    assert not bind(own)[0]

@@ -8,7 +8,7 @@ import random
 
 from traffic import counter_of, send
 
-SEED = int(os.environ.get("RDMASTAT_SEED", 1))
+SEED = int(os.environ["RDMASTAT_SEED"] or 1)
 ROUNDS = 4
 ORDER = ["reset", "init", "rtr", "rts"]
 

@@ -2,16 +2,18 @@
 """Modules and devices come and go under traffic and readers."""
 
 import errno
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from lab.device import Device
+from lab.genl import NETLINK_GENERIC, Genl
 from lab.guest import CLASS, wait_for
 from lab.nldev import NETLINK_RDMA
 
 from load import start_readers, under_load
-from traffic import one_file, run_job, send, total
+from traffic import one_file, promptly, run_job, send, total
 
 pytestmark = pytest.mark.smp
 BIG = 0xd0000000
@@ -211,3 +213,38 @@ def test_half_read_dump_outlives_us(lab):
     assert not rest(2).errno
     guest.load()
     assert rest(1).errno == errno.ESTALE
+
+
+@pytest.mark.lifetime
+@pytest.mark.parametrize("command", ["CREATE_MKEY", "CREATE_QP"])
+def test_reads_go_on_while_rmmod_waits_for_a_verb(lab, command):
+    guest, device = lab.guest, lab.mlx5()
+    job, _ = run_job(device, lab.netns("pod"), 10)
+    device.model.silence(command)
+    with ThreadPoolExecutor() as pool:
+        try:
+            verb = (pool.submit(job.create) if command == "CREATE_QP" else
+                    pool.submit(job.register, "pinned", 1))
+            wait_for(lambda: device.model.unanswered, "the verb")
+            rmmod = pool.submit(guest.unload)
+            wait_for(lambda: not guest.modules(), "rmmod")
+            for _ in range(5):
+                assert promptly(device.read)["packet_seq_err"] == 10
+                assert promptly(one_file, device) == 10
+                time.sleep(0.1)
+            assert not rmmod.done()
+        finally:
+            device.model.heal()
+        verb.result()
+        rmmod.result()
+    assert total(device) == 10
+
+
+def test_a_reader_that_stops_in_our_dump_holds_the_module(lab):
+    guest = lab.guest
+    lab.rxe().job().ask("register-many", 200)
+    reader = guest.call("begin_dump", NETLINK_GENERIC,
+                        Genl(guest).encode("mr-get").hex(), False)
+    assert "in use" in guest.try_unload().err
+    guest.call("finish_dump", reader)
+    guest.unload()

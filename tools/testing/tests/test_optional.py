@@ -53,8 +53,11 @@ def test_vport_counters(lab):
 
 
 def test_vport_counters_need_the_capability(lab):
-    assert not set(listed(lab.mlx5(vport_counters=0), "supported")) & set(
-        VPORT_FIELDS)
+    for capable in 0, 1:
+        device = lab.mlx5(vport_counters=capable)
+        assert device.status()["provider"] == "mlx5"
+        assert set(listed(device, "supported")) & set(VPORT_FIELDS) == (
+            set(VPORT_FIELDS) if capable else set())
 
 
 @pytest.mark.kernel

@@ -48,6 +48,13 @@ def test_says_why_a_device_has_no_provider(lab):
     assert "does not answer" in mana["declined"]
     assert "could not attach" in mana["problems"][0]
 
+    device.model.fill()
+    device.model.heal()
+    wait_for(lambda: device.status()["provider"] == "mana", "another try")
+    mana = device.status()
+    assert mana["healthy"] and "declined" not in mana
+    assert device.show()["tx_bytes"] == device.model.port["tx_bytes"]
+
 
 def test_a_missed_bind_is_a_problem_while_its_namespace_lives(lab):
     lab.expect_log("no set for a QP")
