@@ -48,20 +48,29 @@ def wanted(item, config):
         return kernel.series == first or marked("lifetime")
     if marked("debug"):
         return False
-    if kernel.series == first or marked("kernel"):
+    if kernel.series == first:
         return True
-    return (config.getoption("everything") and not marked("userspace")
-            and not kernel.arm64)
+    if config.getoption("everything"):
+        return marked("kernel") or not (marked("userspace") or kernel.arm64)
+    # Lifetimes differ by how a QP is pinned, and the first kernel has one way.
+    if marked("lifetime") and (kernel.waits_for_holders
+                               == Kernel(first).waits_for_holders):
+        return False
+    return marked("kernel")
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     """Boot as seldom as can be, and leave no guest idle at the end."""
+    kernels = [None, *config.getoption("kernels")]
+
     def guest_of(item):
-        kernels = [None, *config.getoption("kernels")]
-        return (kernels.index(series_of(item)),
-                not item.get_closest_marker("long"),
-                bool(item.get_closest_marker("smp")))
+        kernel = kernels.index(series_of(item))
+        smp = bool(item.get_closest_marker("smp"))
+        if Kernel(kernels[1]).debug:
+            return kernel, not item.get_closest_marker("long"), smp
+        # Idle workers steal from the end: put the commonest guest there.
+        return kernel == 1 and not smp, kernel, smp
 
     config.hook.pytest_deselected(
         items=[item for item in items if not wanted(item, config)])
