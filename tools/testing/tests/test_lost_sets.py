@@ -21,6 +21,17 @@ class Once(set):
         return found
 
 
+class AfterBinds:
+    """Refusals that wait until the model has had so many binds or unbinds."""
+
+    def __init__(self, model, binds, refused):
+        self.model, self.binds, self.refused = model, binds, refused
+
+    def __contains__(self, name):
+        return (self.model.commands["RTS2RTS_QP"] > self.binds
+                and name in self.refused)
+
+
 class Pod:
     """A QP has counted 10 in its namespace's set, and then left that."""
 
@@ -58,8 +69,11 @@ def test_its_id_is_reused_at_once(lab, query):
     """While the old set is being read, and before ib_core has forgotten it."""
     pod, stalls = Pod(lab), Stalls(lab.guest)
     device, forget = pod.device, "rdmastat:rdmastat_ibcounter_unpublish"
+    refused = {"RTS2RTS_QP"}
     if "mlx5" not in query:
         lab.guest.run("rmmod rdmastat_mlx5")
+        # The QP is then unbound first, and only a refused bind loses a set.
+        refused = AfterBinds(device.model, 2, refused)
     other = device.job(lab.netns("other"))
     stalls.hold(query)
     stalls.hold(forget)
@@ -68,13 +82,18 @@ def test_its_id_is_reused_at_once(lab, query):
             pool.submit(device.ask, "STAT_GET", STAT_RES="RES_QP",
                         STAT_COUNTER_ID=pod.home)
             wait_for(lambda: stalls.holds(query), "the query")
-            failing = pool.submit(pod.fail_to_return, {"RTS2RTS_QP"})
+            failing = pool.submit(pod.fail_to_return, refused)
             wait_for(lambda: failing.done() or stalls.holds(forget), "a bind")
             device.model.heal()
-            send(device, other, other.create(), 2)
+            lost = pod.home not in device.model.sets
+            qpn = other.create()
+            send(device, other, qpn, 2)
+            assert (device.model.qps[qpn].counter_set == pod.home) == lost
         finally:
             stalls.release_all()
         failing.result()
+    # Its QP may be left with no set, and that withholds the pod's totals.
+    pod.job.exit()
     assert (total(device, "pod"), total(device)) == (10, 12)
     lab.guest.unload()
     assert total(device) == 12
@@ -125,10 +144,13 @@ def test_its_counts_are_handed_back(lab):
     # ib_core asks for set 0 when it releases such a counter.
     lab.expect_log("QUERY_Q_COUNTER")
     device.model.refused = {"QUERY_Q_COUNTER"}
-    lost = device.model.commands["DEALLOC_Q_COUNTER"]
+    refusals = device.model.commands["DEALLOC_Q_COUNTER"]
     pod.job.exit()
-    if lost:
-        del device.model.sets[pod.home]
+    # The rescan may have lost a second set to the same refusals.
+    lost = set(device.model.sets) - {device.model.default_set}
+    assert len(lost) == refusals and (not lost or pod.home in lost)
+    for cntn in lost:
+        del device.model.sets[cntn]
 
 
 def test_one_that_stock_has_lost_is_reported(stock):
@@ -167,10 +189,6 @@ def test_one_that_stock_has_lost_gives_up_its_id(stock):
 
 
 def test_a_loss_at_load_strands_no_qp(stock):
-    class AfterTheFirstBind(Once):
-        def __contains__(self, name):
-            return binds() > 1 and super().__contains__(name)
-
     def binds():
         return model.commands["RTS2RTS_QP"]
 
@@ -178,7 +196,7 @@ def test_a_loss_at_load_strands_no_qp(stock):
     device = stock.mlx5()
     model, job = device.model, device.job(stock.netns("pod"))
     first, _ = job.create_many(2)
-    model.refused = AfterTheFirstBind(REFUSALS)
+    model.refused = AfterBinds(model, 1, Once(REFUSALS))
     stock.guest.load()
     wait_for(lambda: not device.status()["healthy"], "the refusal")
     if model.commands["DEALLOC_Q_COUNTER"]:
