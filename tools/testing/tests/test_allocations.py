@@ -175,6 +175,8 @@ def test_each_allocation_fails_in_turn(stock):
     qpn = flows.create("init", "raw")
     failures.during(
         lambda: flows.ask("flow", qpn, *flows.ask("counters", "p0 b1")))
+    # Only an MR that has counters needs memory for a copy of them.
+    Job(guest, rxe.name, "pod", NEW_RDMA_CORE).register("odp", 1)
     fail_readers(failures, (mlx5, rxe))
 
     last = mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"][-1]
