@@ -148,7 +148,7 @@ def any_lab(request, machine):
         raise
     if lab.spoilt:
         machine.stop()
-    assert not surprises
+    assert not surprises, "\n".join(surprises)
     for model in lab.models:
         assert not model.errors
         assert lab.spoilt or not getattr(model, "sets", None), "leaked sets"

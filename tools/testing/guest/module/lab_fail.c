@@ -27,14 +27,16 @@ module_param_string(path, path, sizeof(path), 0600);
 /*
  * The kernel counts on small allocations to succeed in two places below us, and tells
  * us of no failure: execmem would hand a page out twice, and a kprobe would stay armed.
+ * And vmalloc fills the log when it fails, so kvmalloc is failed at its entry instead.
  */
-static bool kernel_cannot_cope(const unsigned long *stack, unsigned int count)
+static bool must_succeed(const unsigned long *stack, unsigned int count)
 {
 	char symbol[KSYM_SYMBOL_LEN];
 
 	while (count--) {
 		sprint_symbol(symbol, stack[count]);
-		if (strstr(symbol, "execmem_") || strstr(symbol, "disarm_kprobe"))
+		if (strstr(symbol, "execmem_") || strstr(symbol, "disarm_kprobe") ||
+		    strstr(symbol, "__vmalloc_node_range"))
 			return true;
 	}
 	return false;
@@ -63,7 +65,7 @@ static bool describe_caller(struct pt_regs *regs, char *text)
 			break;
 		}
 	}
-	return depth && !kernel_cannot_cope(stack, count);
+	return depth && !must_succeed(stack, count);
 }
 
 static bool has_path(void)
