@@ -63,11 +63,12 @@ def wanted(item, config):
 def pytest_collection_modifyitems(config, items):
     """Boot as seldom as can be, and leave no guest idle at the end."""
     kernels = [None, *config.getoption("kernels")]
+    debug = Kernel(kernels[1]).debug
 
     def guest_of(item):
         kernel = kernels.index(series_of(item))
         smp = bool(item.get_closest_marker("smp"))
-        if Kernel(kernels[1]).debug:
+        if debug:
             return kernel, not item.get_closest_marker("long"), smp
         # Idle workers steal from the end: put the commonest guest there.
         return kernel == 1 and not smp, kernel, smp

@@ -69,11 +69,11 @@ def test_its_id_is_reused_at_once(lab, query):
     """While the old set is being read, and before ib_core has forgotten it."""
     pod, stalls = Pod(lab), Stalls(lab.guest)
     device, forget = pod.device, "rdmastat:rdmastat_ibcounter_unpublish"
-    refused = {"RTS2RTS_QP"}
+    device.model.allowance = {"RTS2RTS_QP": 0}
     if "mlx5" not in query:
         lab.guest.run("rmmod rdmastat_mlx5")
         # The QP is then unbound first, and only a refused bind loses a set.
-        refused = AfterBinds(device.model, 2, refused)
+        device.model.allowance = {"RTS2RTS_QP": 1}
     other = device.job(lab.netns("other"))
     stalls.hold(query)
     stalls.hold(forget)
@@ -82,7 +82,7 @@ def test_its_id_is_reused_at_once(lab, query):
             pool.submit(device.ask, "STAT_GET", STAT_RES="RES_QP",
                         STAT_COUNTER_ID=pod.home)
             wait_for(lambda: stalls.holds(query), "the query")
-            failing = pool.submit(pod.fail_to_return, refused)
+            failing = pool.submit(pod.fail_to_return, set())
             wait_for(lambda: failing.done() or stalls.holds(forget), "a bind")
             device.model.heal()
             lost = pod.home not in device.model.sets
