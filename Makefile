@@ -30,8 +30,8 @@ tools = $(MAKE) -C tools/rdmastat O=$(abspath $(BUILD))/tools PREFIX=$(PREFIX)
 comma := ,
 lab := tools/testing/enter
 pytest = python3 -m pytest -c tools/testing/pytest.ini -n $(GUESTS) --dist worksteal
-# $(call test_on,KERNELS,OTHER PARTS,OPTIONS).
-test_on = $(lab) $(1),$(2) $(pytest) --kernels $(1) $(3) $(or $(TESTS),tools/testing/tests)
+tests = $(pytest) --kernels $(KERNELS) $(or $(TESTS),tools/testing/tests)
+linted := 7.x,6.12,oldest,arm64,lint
 fresh_seed = RDMASTAT_SEED=$${RDMASTAT_SEED:-$$(shuf -i 1-999999 -n 1)}
 version := $(shell cat include/version)
 
@@ -41,7 +41,7 @@ version := $(shell cat include/version)
 all: modules tools
 
 # 6.1 cannot build out of its source directory, so each kernel gets a tree of
-# links to ours.
+# links to ours. A link stays in place, since sparse may be reading it.
 modules:
 	@test -n "$(release)" || { \
 		echo "rdmastat: no kernel headers in $(KDIR):" \
@@ -51,8 +51,8 @@ modules:
 	test "$(origin CC)" = "command line" || command -v "$${compiler:-cc}" >/dev/null || { \
 		echo "rdmastat: Linux $(release) is built with $$compiler:" \
 		     "install $${compiler#*-linux-gnu-}" >&2; exit 1; }
-	@mkdir -p $(objdir) && find $(objdir) -type l -delete
-	@cp -rs $(addprefix $(CURDIR)/,Kbuild core hw include) $(objdir)
+	@mkdir -p $(objdir) && find $(objdir) -xtype l -delete
+	@cp -rsf $(addprefix $(CURDIR)/,Kbuild core hw include) $(objdir)
 	+@$(find_stack) || exit; $(kbuild) modules || { \
 		echo "rdmastat: cannot build for Linux $(release):" \
 		     "Documentation/install.rst lists the kernels that are supported" >&2; exit 1; }
@@ -78,19 +78,19 @@ clean:
 	rm -rf $(BUILD)
 
 check: KERNELS ?= 7.x,6.12,oldest
-check: lint
-	@$(call test_on,$(KERNELS),clients)
+check:
+	@$(lab) $(linted),$(KERNELS),clients tools/testing/lint $(tests)
 
 check-all: KERNELS ?= 7.x,6.12,6.1,oldest,rt,arm64
 check-all: lint
-	@$(call test_on,$(KERNELS),clients$(comma)arm64-root,--everything)
+	@$(lab) $(KERNELS),clients,arm64-root $(tests) --everything
 
 check-debug soak: KERNELS ?= debug,debug-oldest
 check-debug:
-	@$(fresh_seed) $(call test_on,$(KERNELS),clients)
+	@$(fresh_seed) $(lab) $(KERNELS),clients $(tests)
 
 soak:
-	@$(fresh_seed) $(call test_on,$(KERNELS),clients,--soak)
+	@$(fresh_seed) $(lab) $(KERNELS),clients $(tests) --soak
 
 check-packages: deb
 	@tools/packaging/check-kernels $(BUILD)/rdmastat*_$(version)_*.deb
@@ -106,7 +106,7 @@ rpm:
 	@tools/packaging/build-rpms $(BUILD)
 
 lint:
-	@$(lab) 7.x,6.12,oldest,arm64,lint tools/testing/lint
+	@$(lab) $(linted) tools/testing/lint
 
 demo shell:
 	@$(lab) $(KERNEL)$(if $(filter arm64,$(KERNEL)),$(comma)arm64-root) python3 -m lab.$@ $(KERNEL)
