@@ -18,12 +18,12 @@ endif
 rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o walk.o)
 rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o)
 rdmastat-y += $(addprefix core/model/, \
-	owner.o usage.o port.o optional.o set.o set_hw.o set_sw.o sets.o retain.o \
-	qp.o pin.o bind.o adopt.o place.o destroy.o handover.o settings.o mr.o \
-	flow.o sum.o file.o snapshot.o status.o device.o index.o)
+	cgroup.o owner.o usage.o port.o optional.o room.o set.o hold.o set_hw.o set_sw.o sets.o \
+	retain.o qp.o pin.o bind.o adopt.o place.o destroy.o withdraw.o handover.o mr.o \
+	flow.o sum.o file.o snapshot.o snapshot_owner.o settings.o status.o device.o index.o)
 rdmastat-y += $(addprefix core/hooks/, call.o stats.o qps.o mrs.o flows.o netns.o)
 rdmastat-y += $(addprefix core/nldev/, reply.o port.o sets.o mr.o change.o request.o commands.o)
-rdmastat-y += $(addprefix core/genl/, fill.o dump.o commands.o)
+rdmastat-y += $(addprefix core/genl/, fill.o dump.o caller.o commands.o)
 rdmastat-y += core/sysfs/files.o
 rdmastat-y += $(addprefix core/, providers.o poll.o move.o attach.o main.o)
 

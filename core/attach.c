@@ -4,11 +4,13 @@
 #include "hooks/hooks.h"
 #include "model/adopt.h"
 #include "model/handover.h"
+#include "model/withdraw.h"
 #include "move.h"
 #include "poll.h"
 #include "providers.h"
 
 static struct ib_client client;
+static bool unloading;
 
 static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
 {
@@ -18,13 +20,19 @@ static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
 
 static void detach_device(struct rdmastat_device *dev)
 {
+	bool was_live = rdmastat_live(&dev->base);
+
 	/*
 	 * After this, no verb binds a QP and no setting changes. A device that never
 	 * was live may lack sets, and so is not read meanwhile.
 	 */
-	set_state(dev, rdmastat_live(&dev->base) ? RDMASTAT_DRAINING : RDMASTAT_CLOSING);
+	set_state(dev, was_live ? RDMASTAT_DRAINING : RDMASTAT_CLOSING);
 	synchronize_srcu(&dev->srcu);
+	if (was_live && READ_ONCE(unloading))
+		rdmastat_withdraw_jobs(&dev->qps);
 	set_state(dev, RDMASTAT_CLOSING);
+	if (was_live && !READ_ONCE(unloading))
+		rdmastat_move_prepare(dev);
 
 	/* Read once more while the provider can, and then stop our own work. */
 	rdmastat_poll_stop(dev);
@@ -126,6 +134,7 @@ int rdmastat_attach_init(void)
 
 void rdmastat_attach_exit(void)
 {
+	WRITE_ONCE(unloading, true);
 	ib_unregister_client(&client);
 	rdmastat_calls_drain();
 	rdmastat_move_exit();

@@ -7,6 +7,8 @@
  */
 #include <linux/slab.h>
 
+#include "model/snapshot_owner.h"
+#include "model/sum.h"
 #include "move.h"
 
 #define KEEP_FOR	(600 * HZ)
@@ -17,23 +19,70 @@ struct saved_device {
 	unsigned long expires;
 	bool on_demand;
 	unsigned int min_interval_ms;
+	struct list_head usages;
 	u32 num_ports;
 	struct saved_port {
 		struct rdmastat_layout *layout, *set_layout;
 		bool set_layout_exact;
 		struct rdmastat_totals totals;
 		u32 signature;
+		struct rdmastat_share *shares;
 	} ports[];
 };
 
 static DEFINE_MUTEX(saved_lock);
 static LIST_HEAD(saved_devices);
 
-static void saved_free(struct saved_device *saved)
+/* Only such a device can be moved. */
+static bool is_exclusive(const struct rdmastat_device *dev)
 {
+	return !rdma_dev_access_netns(dev->base.ibdev, NULL);
+}
+
+static void close_share(struct rdmastat_sets *sets, u32 port)
+{
+	const struct rdmastat_layout *layout = sets->ports[port].port->layout;
+	u64 *history = kcalloc(layout->capacity, sizeof(u64), GFP_KERNEL);
+	struct rdmastat_share *shares = sets->ports[port].shares;
+	unsigned int i;
+	u64 part;
+
+	sets->usages->host->ports[port].history = history;
+	for (i = 0; i < layout->num; i++) {
+		rdmastat_sum_host(sets, port, i, &part);
+		shares[i] = (struct rdmastat_share){ .owned = shares[i].owned + part };
+		if (history)
+			history[i] = part;
+	}
+}
+
+/* The host's part becomes an owner's history like any other, and so is not the next host's. */
+void rdmastat_move_prepare(struct rdmastat_device *dev)
+{
+	struct rdmastat_view view = rdmastat_device_view(dev, &init_net);
 	u32 i;
 
+	if (!is_exclusive(dev))
+		return;
+
+	down_read(&dev->base.provider.rwsem);
+	rdmastat_refresh_owners(&view);
+	mutex_lock(&dev->base.lock);
+	for (i = 1; i < dev->base.num_ports; i++)
+		close_share(&dev->sets, i);
+	mutex_unlock(&dev->base.lock);
+	up_read(&dev->base.provider.rwsem);
+}
+
+static void saved_free(struct saved_device *saved)
+{
+	struct rdmastat_usage *usage, *next;
+	u32 i;
+
+	list_for_each_entry_safe(usage, next, &saved->usages, node)
+		rdmastat_usage_free(usage);
 	for (i = 0; i < saved->num_ports; i++) {
+		kfree(saved->ports[i].shares);
 		rdmastat_totals_destroy(&saved->ports[i].totals);
 		rdmastat_layout_free(saved->ports[i].layout);
 		rdmastat_layout_free(saved->ports[i].set_layout);
@@ -55,8 +104,39 @@ static void discard(bool everything)
 	}
 }
 
+/* A namespace that gets the device back goes on from what it had. */
+static void reopen_share(struct rdmastat_device *dev, struct rdmastat_usage *old)
+{
+	struct rdmastat_port_sets *sets;
+	const u64 *history;
+	unsigned int i;
+
+	rdmastat_for_each_port_sets(sets, &dev->sets) {
+		history = old->ports[sets->port->num].history;
+		for (i = 0; history && i < sets->port->layout->capacity; i++)
+			sets->shares[i].owned -= history[i];
+	}
+	dev->usages.host->started = old->started;
+	swap(dev->usages.host->identity, old->identity);
+	rdmastat_usage_free(old);
+}
+
+static void restore_usages(struct rdmastat_device *dev, struct list_head *usages)
+{
+	struct rdmastat_usage *usage, *next;
+
+	list_for_each_entry_safe(usage, next, usages, node) {
+		list_del(&usage->node);
+		if (usage->whole_port && usage->owner.id == dev->usages.host->owner.id)
+			reopen_share(dev, usage);
+		else
+			rdmastat_usages_insert(&dev->usages, usage);
+	}
+}
+
 static void save_port(struct rdmastat_port_sets *sets, struct saved_port *to)
 {
+	swap(to->shares, sets->shares);
 	swap(to->layout, sets->port->layout);
 	swap(to->set_layout, sets->layout);
 	to->set_layout_exact = sets->layout_exact;
@@ -80,6 +160,9 @@ void rdmastat_move_save(struct rdmastat_device *dev)
 	saved->on_demand = dev->base.scheduler.on_demand;
 	saved->min_interval_ms = dev->base.scheduler.min_interval_ms;
 	saved->num_ports = num_ports;
+	INIT_LIST_HEAD(&saved->usages);
+	if (is_exclusive(dev))
+		rdmastat_usages_take(&dev->usages, &saved->usages);
 	rdmastat_for_each_port_sets(sets, &dev->sets)
 		save_port(sets, &saved->ports[sets->port->num]);
 
@@ -94,9 +177,7 @@ static void restore_port(struct rdmastat_port_sets *sets, struct saved_port *fro
 	struct rdmastat_port *port = sets->port;
 	unsigned int i;
 
-	if (from->layout->num_driver != port->layout->num_driver)
-		return;
-
+	swap(sets->shares, from->shares);
 	for (i = 0; i < port->layout->num_driver; i++)
 		port->layout->slots[i].width = from->layout->slots[i].width;
 	swap(sets->layout, from->set_layout);
@@ -106,6 +187,19 @@ static void restore_port(struct rdmastat_port_sets *sets, struct saved_port *fro
 	port->signature = from->signature;
 }
 
+static bool fits(const struct saved_device *saved, const struct rdmastat_device *dev)
+{
+	u32 i;
+
+	if (saved->index != dev->base.ibdev->index || saved->num_ports != dev->base.num_ports)
+		return false;
+
+	for (i = 0; i < saved->num_ports; i++)
+		if (saved->ports[i].layout->num_driver != dev->ports[i].layout->num_driver)
+			return false;
+	return true;
+}
+
 void rdmastat_move_restore(struct rdmastat_device *dev)
 {
 	struct rdmastat_port *port;
@@ -113,14 +207,14 @@ void rdmastat_move_restore(struct rdmastat_device *dev)
 
 	mutex_lock(&saved_lock);
 	list_for_each_entry(saved, &saved_devices, node) {
-		if (saved->index != dev->base.ibdev->index ||
-		    saved->num_ports != dev->base.num_ports)
+		if (!fits(saved, dev))
 			continue;
 
 		dev->base.scheduler.on_demand = saved->on_demand;
 		dev->base.scheduler.min_interval_ms = saved->min_interval_ms;
 		rdmastat_for_each_port(port, dev)
 			restore_port(&dev->sets.ports[port->num], &saved->ports[port->num]);
+		restore_usages(dev, &saved->usages);
 		list_del(&saved->node);
 		saved_free(saved);
 		break;

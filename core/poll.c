@@ -56,7 +56,8 @@ static void poll_work(struct work_struct *work)
 
 	mutex_lock(&dev->base.lock);
 	add_wrapping(dev, &refresh);
-	rdmastat_sets_retry_release(&dev->sets);
+	rdmastat_sets_retry(&dev->sets);
+	rdmastat_usages_reap(&dev->usages);
 	mutex_unlock(&dev->base.lock);
 	rdmastat_providers_retry(dev);
 

@@ -3,13 +3,15 @@
 #include "../model/flow.h"
 #include "../model/mr.h"
 #include "../model/snapshot.h"
+#include "../model/snapshot_owner.h"
 #include "../model/status.h"
+#include "caller.h"
 #include "commands.h"
 #include "dump.h"
 
 static const struct rdmastat_genl_handler handlers[] = {
 	[RDMASTAT_CMD_NETNS_GET] = {
-		rdmastat_refresh_sets, rdmastat_snapshot_usage, rdmastat_genl_fill_usage
+		rdmastat_refresh_sets, rdmastat_snapshot_netns, rdmastat_genl_fill_usage
 	},
 	[RDMASTAT_CMD_MR_GET] = {
 		NULL, rdmastat_snapshot_mr, rdmastat_genl_fill_mr
@@ -26,6 +28,9 @@ static const struct rdmastat_genl_handler handlers[] = {
 	[RDMASTAT_CMD_STATUS_GET] = {
 		NULL, rdmastat_snapshot_status, rdmastat_genl_fill_status
 	},
+	[RDMASTAT_CMD_OWNER_GET] = {
+		rdmastat_refresh_owners, rdmastat_snapshot_owner, rdmastat_genl_fill_owner
+	},
 };
 
 static struct genl_family family;
@@ -40,6 +45,11 @@ static int dumpit(struct sk_buff *msg, struct netlink_callback *cb)
 	return rdmastat_genl_dump(msg, cb, &family, &handlers[rdmastat_genl_command(cb)]);
 }
 
+static int dump_caller(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	return rdmastat_genl_caller(msg, cb, &family);
+}
+
 static const struct genl_ops ops[] = {
 	{ .cmd = RDMASTAT_CMD_NETNS_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_MR_GET, .start = start, .dumpit = dumpit },
@@ -47,11 +57,17 @@ static const struct genl_ops ops[] = {
 	{ .cmd = RDMASTAT_CMD_PORT_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_SET_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_STATUS_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_OWNER_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_CALLER_GET, .dumpit = dump_caller },
 };
 
-static const struct nla_policy policy[RDMASTAT_A_MAX_AGE + 1] = {
+static const struct nla_policy policy[RDMASTAT_A_NO_COUNTERS + 1] = {
 	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
 	[RDMASTAT_A_MAX_AGE] = { .type = NLA_U32 },
+	[RDMASTAT_A_OWNER_KIND] = NLA_POLICY_MAX(NLA_U32, RDMASTAT_OWNER_MAX),
+	[RDMASTAT_A_OWNER_ID] = { .type = NLA_U64 },
+	[RDMASTAT_A_SINCE] = { .type = NLA_U64 },
+	[RDMASTAT_A_NO_COUNTERS] = { .type = NLA_FLAG },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every command of our family is a dump, with one message for each record. */
+#include <linux/nospec.h>
+
 #include "../model/index.h"
 #include "../model/snapshot.h"
 #include "dump.h"
 
 /* Room for all of a record but its counters. */
-#define HEAD_SIZE	512
+#define HEAD_SIZE	(512 + sizeof(struct rdmastat_identity))
 
 /**
  * struct position - where a dump goes on
@@ -32,13 +34,6 @@ struct dump {
 	struct position *at;
 };
 
-static int put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner)
-{
-	if (nla_put_u64_64bit(msg, RDMASTAT_A_NETNS_COOKIE, owner->cookie, RDMASTAT_A_PAD))
-		return -EMSGSIZE;
-	return owner->exited ? 0 : nla_put_u32(msg, RDMASTAT_A_NETNS_INODE, owner->inode);
-}
-
 static int put_record(struct dump *dump, const struct ib_device *ibdev,
 		      const struct rdmastat_record *record)
 {
@@ -53,7 +48,7 @@ static int put_record(struct dump *dump, const struct ib_device *ibdev,
 
 	if (nla_put_u32(msg, RDMASTAT_A_DEV_INDEX, ibdev->index) ||
 	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)) ||
-	    (record->has_owner && put_owner(msg, &record->owner)) ||
+	    (record->has_owner && rdmastat_genl_put_owner(msg, &record->owner)) ||
 	    dump->handler->fill(msg, record)) {
 		genlmsg_cancel(msg, header);
 		return -EMSGSIZE;
@@ -105,7 +100,7 @@ static bool wanted(const struct netlink_callback *cb, const struct rdmastat_view
 	bool all = true;
 	int rest;
 
-	if (!rdma_dev_access_netns(view->ibdev, view->net))
+	if (!net_eq(view->net, &init_net) && !rdma_dev_access_netns(view->ibdev, view->net))
 		return false;
 
 	nlmsg_for_each_attr(attr, cb->nlh, GENL_HDRLEN, rest) {
@@ -118,12 +113,31 @@ static bool wanted(const struct netlink_callback *cb, const struct rdmastat_view
 	return all;
 }
 
+static const struct nlattr *find_attr(const struct netlink_callback *cb, int type)
+{
+	return nlmsg_find_attr(cb->nlh, GENL_HDRLEN, type);
+}
+
+static struct rdmastat_owner_filter owner_filter(const struct netlink_callback *cb)
+{
+	const struct nlattr *kind = find_attr(cb, RDMASTAT_A_OWNER_KIND);
+	const struct nlattr *since = find_attr(cb, RDMASTAT_A_SINCE);
+	const struct nlattr *id = find_attr(cb, RDMASTAT_A_OWNER_ID);
+
+	return (struct rdmastat_owner_filter){
+		.one = kind,
+		.kind = kind ? array_index_nospec(nla_get_u32(kind), RDMASTAT_OWNER_MAX + 1) : 0,
+		.id = id ? nla_get_u64(id) : 0,
+		.since_ms = since ? nla_get_u64(since) : 0,
+		.no_counters = find_attr(cb, RDMASTAT_A_NO_COUNTERS),
+	};
+}
+
 /* Go on through the devices that the request wants, until @visit fails. */
 static int visit_devices(struct dump *dump,
 			 int (*visit)(struct dump *dump, struct rdmastat_view *view))
 {
-	const struct nlattr *max_age = nlmsg_find_attr(dump->cb->nlh, GENL_HDRLEN,
-						       RDMASTAT_A_MAX_AGE);
+	const struct nlattr *max_age = find_attr(dump->cb, RDMASTAT_A_MAX_AGE);
 	struct position *at = dump->at;
 	unsigned long index = at->dev_index;
 	struct rdmastat_view view;
@@ -135,6 +149,7 @@ static int visit_devices(struct dump *dump,
 			*at = (struct position){ .began = at->began, .dev_index = index };
 
 		view = rdmastat_device_view(ref.dev, sock_net(dump->cb->skb->sk));
+		view.owners = owner_filter(dump->cb);
 		view.asked_at = at->began;
 		view.as_of = ktime_sub_ms(at->began, max_age ? nla_get_u32(max_age) : 0);
 		if (rdmastat_serves(&ref.dev->base, false) && wanted(dump->cb, &view)) {

@@ -51,6 +51,55 @@ int rdmastat_genl_fill_usage(struct sk_buff *msg, const struct rdmastat_record *
 	return put_counters(msg, record->stats);
 }
 
+int rdmastat_genl_put_kind(struct sk_buff *msg, const struct rdmastat_owner *owner)
+{
+	if (nla_put_u32(msg, RDMASTAT_A_OWNER_KIND, owner->kind))
+		return -EMSGSIZE;
+	return put_u64(msg, RDMASTAT_A_OWNER_ID, owner->id);
+}
+
+/* The cookie alone tells an owner that is a namespace. */
+int rdmastat_genl_put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner)
+{
+	bool job = rdmastat_owner_is_job(owner);
+
+	if (put_u64(msg, RDMASTAT_A_NETNS_COOKIE, owner->cookie) ||
+	    ((job || !owner->exited) && nla_put_u32(msg, RDMASTAT_A_NETNS_INODE, owner->inode)))
+		return -EMSGSIZE;
+	return job ? rdmastat_genl_put_kind(msg, owner) : 0;
+}
+
+static int put_identity(struct sk_buff *msg, const struct rdmastat_identity *identity, u32 kind)
+{
+	if (kind == RDMASTAT_OWNER_KERNEL)
+		return nla_put_string(msg, RDMASTAT_A_KERNEL_NAME, identity->name);
+
+	if (identity->name[0] && nla_put_string(msg, RDMASTAT_A_CGROUP, identity->name))
+		return -EMSGSIZE;
+	if (nla_put_string(msg, RDMASTAT_A_COMM, identity->comm))
+		return -EMSGSIZE;
+	return nla_put_u32(msg, RDMASTAT_A_UID, from_kuid_munged(current_user_ns(), identity->uid));
+}
+
+int rdmastat_genl_fill_owner(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	const struct rdmastat_owner *owner = &record->owner;
+	bool job = rdmastat_owner_is_job(owner);
+
+	if ((!job && rdmastat_genl_put_kind(msg, owner)) ||
+	    (record->identity && put_identity(msg, record->identity, owner->kind)) ||
+	    put_u64(msg, RDMASTAT_A_STARTED, ktime_to_ms(record->usage.started)) ||
+	    nla_put_u32(msg, RDMASTAT_A_LIFESPAN, record->usage.lifespan_ms))
+		return -EMSGSIZE;
+	if (owner->exited && put_u64(msg, RDMASTAT_A_ENDED, ktime_to_ms(record->usage.ended)))
+		return -EMSGSIZE;
+	if (owner->exited && !job && nla_put_u32(msg, RDMASTAT_A_FORMER_INODE, owner->inode))
+		return -EMSGSIZE;
+	if (record->usage.whole_port && nla_put_flag(msg, RDMASTAT_A_WHOLE_PORT))
+		return -EMSGSIZE;
+	return rdmastat_genl_fill_usage(msg, record);
+}
+
 int rdmastat_genl_fill_set(struct sk_buff *msg, const struct rdmastat_record *record)
 {
 	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port) ||
@@ -146,7 +195,9 @@ static int put_device_status(struct sk_buff *msg, const struct rdmastat_status *
 		return -EMSGSIZE;
 	if (put_u64(msg, RDMASTAT_A_MISSED_BINDS, status->missed_binds))
 		return -EMSGSIZE;
-	return nla_put_u32(msg, RDMASTAT_A_INCOMPLETE_NETNS, status->incomplete_owners);
+	if (nla_put_u32(msg, RDMASTAT_A_INCOMPLETE_JOBS, status->incomplete_jobs))
+		return -EMSGSIZE;
+	return nla_put_u32(msg, RDMASTAT_A_INCOMPLETE_NETNS, status->incomplete_netns);
 }
 
 int rdmastat_genl_fill_status(struct sk_buff *msg, const struct rdmastat_record *record)

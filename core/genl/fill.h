@@ -6,11 +6,15 @@
 
 #include "../model/view.h"
 
+int rdmastat_genl_put_kind(struct sk_buff *msg, const struct rdmastat_owner *owner);
+int rdmastat_genl_put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner);
+
 /* Each writes one record, after the device and the owner. */
 typedef int rdmastat_genl_fill_fn(struct sk_buff *msg, const struct rdmastat_record *record);
 
 rdmastat_genl_fill_fn rdmastat_genl_fill_port;
 rdmastat_genl_fill_fn rdmastat_genl_fill_usage;
+rdmastat_genl_fill_fn rdmastat_genl_fill_owner;
 rdmastat_genl_fill_fn rdmastat_genl_fill_set;
 rdmastat_genl_fill_fn rdmastat_genl_fill_mr;
 rdmastat_genl_fill_fn rdmastat_genl_fill_flow;

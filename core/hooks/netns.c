@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hearing of network namespaces that exit. */
-#include "../model/sets.h"
 #include "hooks.h"
 
 static void netns_exit(struct net *net)
@@ -9,7 +8,7 @@ static void netns_exit(struct net *net)
 	unsigned long index;
 
 	for (index = 0; rdmastat_device_get_next(&ref, &index); index++) {
-		rdmastat_sets_owner_exited(&ref.dev->sets, net);
+		rdmastat_usages_netns_exited(&ref.dev->usages, net);
 		rdmastat_device_put(&ref);
 	}
 }

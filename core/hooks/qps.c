@@ -4,6 +4,7 @@
 #include <compat/hook_qps.h>
 
 #include "../model/destroy.h"
+#include "../model/hold.h"
 #include "../model/place.h"
 #include "hooks.h"
 
@@ -54,9 +55,21 @@ static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
 	return rdmastat_call_leave(&call, call.driver->destroy_qp(qp, udata));
 }
 
-/* In this order, no QP gets a record whose end we would not see. */
+static void dealloc_ucontext(struct ib_ucontext *context)
+{
+	struct rdmastat_call call;
+	struct rdmastat_device *dev = rdmastat_call_enter(&call, context->device);
+
+	call.driver->dealloc_ucontext(context);
+	if (dev)
+		rdmastat_hold_context_closed(&dev->sets, context);
+	rdmastat_call_leave(&call, 0);
+}
+
+/* In this order, nothing gets a record whose end we would not see. */
 void rdmastat_hook_qps(struct rdmastat_device *dev)
 {
+	hook(dev, dealloc_ucontext);
 	hook(dev, destroy_qp);
 	hook(dev, counter_unbind_qp);
 	hook(dev, modify_qp);
@@ -69,4 +82,5 @@ void rdmastat_unhook_qps(struct rdmastat_device *dev)
 	unhook(dev, modify_qp);
 	unhook(dev, counter_unbind_qp);
 	unhook(dev, destroy_qp);
+	unhook(dev, dealloc_ucontext);
 }

@@ -6,6 +6,7 @@
  */
 #include <compat/counter.h>
 #include <compat/ib_core.h>
+#include <linux/sched/task.h>
 
 #include "counter.h"
 #include "gate.h"
@@ -54,6 +55,9 @@ struct rdma_counter *rdmastat_ibcounter_alloc(struct rdmastat_stock_port *stock,
 
 	if (qp)
 		rdma_restrack_parent_name(&counter->res, &qp->res);
+	/* A kernel QP has no task, and ib_core's auto mode would crash on its owner's set. */
+	if (qp && !grouping->manual && !counter->res.task)
+		counter->res.task = get_task_struct(current);
 	count_in_port(counter, 1);
 	return counter;
 }

@@ -38,6 +38,13 @@ static inline bool rdmastat_ibcounter_lost(const struct rdma_counter *counter)
 	return !counter->id && counter->res.id;
 }
 
+/* It becomes its owner's own. */
+static inline void rdmastat_ibcounter_ungroup(struct rdma_counter *counter)
+{
+	counter->mode.mask = 0;
+	counter->mode.param.qp_type = 0;
+}
+
 /* Any reference but that of the set, and so never the last. */
 static inline void rdmastat_ibcounter_put(struct rdma_counter *counter)
 {

@@ -71,6 +71,20 @@ static bool uobject_locked(const struct ib_qp *qp)
 	return uqp && atomic_read(&uqp->uobject.usecnt) < 0;
 }
 
+/* NULL for the kernel's QPs and XRC targets. A context outlives its QPs. */
+const struct ib_ucontext *rdmastat_restrack_context_of(const struct ib_qp *qp)
+{
+	const struct compat_uqp_object *uqp = (const void *)qp->uobject;
+
+	return uqp ? READ_ONCE(uqp->uobject.context) : NULL;
+}
+
+/* With no reference, so the result can only be compared. */
+const struct ib_qp *rdmastat_restrack_peek_qp(const struct ib_device *ibdev, u32 qpn)
+{
+	return to_qp(xa_load(&roots(ibdev)[RDMA_RESTRACK_QP].xa, qpn));
+}
+
 /* Its destroy may be older than our hooks, and then would not wait for us. */
 static bool out_of_reach(const struct ib_qp *qp)
 {

@@ -11,6 +11,8 @@ struct rdmastat_hidden_qp {
 };
 
 bool rdmastat_restrack_usable(const struct ib_device *ibdev);
+const struct ib_ucontext *rdmastat_restrack_context_of(const struct ib_qp *qp);
+const struct ib_qp *rdmastat_restrack_peek_qp(const struct ib_device *ibdev, u32 qpn);
 
 /* A resource is not freed until the caller has called rdma_restrack_put(). */
 struct ib_qp *rdmastat_restrack_get_qp(struct ib_device *ibdev, u32 qpn);

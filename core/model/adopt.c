@@ -4,6 +4,7 @@
 
 #include "../ib/restrack.h"
 #include "adopt.h"
+#include "hold.h"
 
 #define RELEASE_POLL_MS	10
 
@@ -31,10 +32,10 @@ static struct rdma_counter *foreign_counter(struct rdmastat_qp *qp)
 	return NULL;
 }
 
+/* The rescan takes a QP out of another owner's set, unless the administrator may mix them. */
 static int join(struct rdmastat_qp *qp, struct rdma_counter *counter)
 {
 	struct rdmastat_set *set = rdmastat_set_of_counter(qp->qps->sets, counter);
-	int err = 0;
 
 	if (set) {
 		rdmastat_set_get(set);
@@ -45,12 +46,15 @@ static int join(struct rdmastat_qp *qp, struct rdma_counter *counter)
 		kref_get(&counter->kref);
 	}
 
-	if (set->key.usage != qp->usage)
-		err = rdmastat_set_give_to_host(set);
+	if (set->key.usage != qp->usage && set->key.grouping.manual)
+		rdmastat_qps_mix(set, false);
+	else if (set->key.usage != qp->usage)
+		rdmastat_set_give_to_host(set, false);
 	rdmastat_qp_link(qp, set);
 	rdmastat_qp_commit_move(qp);
+	rdmastat_hold(set, qp->ibqp);
 	rdmastat_set_put(set);
-	return err;
+	return 0;
 }
 
 /* If ib_core has bound @qp, make its set ours. Called with no lock held. */
@@ -116,7 +120,9 @@ static int adopt_by_qp(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 	if (!counter)
 		return 0;
 
-	qp = rdmastat_qp_track(qps, ibqp);
+	/* An XRC target has no task, but its owner's set has one. */
+	qp = rdmastat_qp_track(qps, ibqp, rdmastat_ibcounter_grouping(counter).manual ?
+					  NULL : counter->res.task);
 	err = qp ? rdmastat_adopt_set_of(qp) : -ENOMEM;
 	rdmastat_ibcounter_release(stock_port(qps->sets, counter), counter);
 	return err;

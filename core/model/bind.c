@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moving one QP from one set to another. */
 #include "bind.h"
+#include "hold.h"
 #include "pin.h"
 #include "set_hw.h"
 
-/* Whether the QP is certainly in one of @states, a mask. May ask firmware. */
+/* Whether the QP is certainly in one of @states, a mask without errors. May ask firmware. */
 bool rdmastat_bind_in_state(struct rdmastat_qp *qp, unsigned long states)
 {
 	struct ib_qp_init_attr init_attr = {};
@@ -14,10 +15,14 @@ bool rdmastat_bind_in_state(struct rdmastat_qp *qp, unsigned long states)
 
 	if (qp->modifying)
 		return false;
-	if (qp->in_reset)
+	if (qp->state == IB_QPS_RESET)
 		return states & BIT(IB_QPS_RESET);
-	return !ib_query_qp(qp->ibqp, &attr, IB_QP_STATE, &init_attr) &&
-	       (states & BIT(attr.qp_state));
+	if (!((states | BIT(RDMASTAT_QPS_UNKNOWN)) & BIT(qp->state)) ||
+	    ib_query_qp(qp->ibqp, &attr, IB_QP_STATE, &init_attr))
+		return false;
+
+	qp->state = attr.qp_state;
+	return states & BIT(attr.qp_state);
 }
 
 static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
@@ -111,7 +116,11 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 		rdmastat_set_publish(to);
 	if (err && !rdmastat_qp_is_hosts(qp))
 		rdmastat_qp_miss(qp, from->key.port);
+	if (to && to->key.usage != qp->usage)
+		rdmastat_qps_mix(to, true);
 	rdmastat_qp_link(qp, to);
+	if (to)
+		rdmastat_hold(to, qp->ibqp);
 	if (moves_now)
 		rdmastat_qp_commit_move(qp);
 	mutex_unlock(&base->lock);
@@ -131,6 +140,8 @@ int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_gro
 	err = rdmastat_bind_move(qp, set);
 
 	mutex_lock(&qp->qps->base->lock);
+	if (!set->published)
+		rdmastat_set_usage(set)->refused_in = set->sets->round;
 	rdmastat_set_put(set);
 	mutex_unlock(&qp->qps->base->lock);
 	return err;

@@ -16,7 +16,7 @@ static void destroy_parts(struct rdmastat_device *dev)
 	rdmastat_flows_free(dev->flows);
 	rdmastat_mrs_free(dev->mrs);
 	rdmastat_sets_destroy(&dev->sets);
-	if (dev->usages.host)
+	if (dev->usages.base)
 		rdmastat_usages_destroy(&dev->usages);
 	rdmastat_for_each_port(port, dev)
 		rdmastat_port_destroy(port);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a device's ports from ib_core, and giving them back with all that we know. */
 #include "handover.h"
+#include "hold.h"
 
 static void claim_port(struct rdmastat_port *port)
 {
@@ -67,7 +68,7 @@ static void release_port(struct rdmastat_port_sets *of_port)
 			port->totals.wrapped[i] = 0;
 	list_for_each_entry(set, &of_port->list, port_node) {
 		release_set(set);
-		has_kernel_set |= set->kernel;
+		has_kernel_set |= set->counter->res.valid && !set->counter->res.task;
 	}
 	rdmastat_stock_port_release(&port->stock, port->totals.stats->value);
 	mutex_unlock(&port->base->lock);
@@ -96,8 +97,14 @@ void rdmastat_handover_sets(struct rdmastat_sets *sets)
 	struct rdmastat_port_sets *of_port;
 	struct rdmastat_set *set, *next;
 
+	mutex_lock(&sets->base->lock);
+	rdmastat_holds_drop(sets);
+	mutex_unlock(&sets->base->lock);
+
 	rdmastat_for_each_port_sets(of_port, sets) {
 		list_for_each_entry_safe(set, next, &of_port->list, port_node) {
+			rdmastat_set_credit_owner(set);
+			list_del(&set->usage_node);
 			if (set->published) {
 				rdmastat_ibcounter_release(&of_port->port->stock, set->counter);
 				set->counter = NULL;

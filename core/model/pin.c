@@ -19,7 +19,7 @@
  *
  * Steps 3 and 4 name qp->counter separately, and we rely on the compiler's having made
  * one load of that. A QP without a uobject hides its destroy from us until 3, so it is
- * moved only when the administrator asks, and an unload leaves it as stock would.
+ * moved from outside only when the administrator asks, and an unload leaves it as it is.
  */
 #include <compat/counter.h>
 

@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Deciding where a QP belongs: in its verbs, and by a rescan for those that are
- * older than their sets. Nothing here can fail a verb.
+ * older than their sets or have waited for one. Nothing here can fail a verb.
  */
+#include <compat/counter.h>
+
 #include "../ib/restrack.h"
 #include "adopt.h"
 #include "bind.h"
 #include "pin.h"
 #include "place.h"
+
+#define CAN_HAVE_TRAFFIC \
+	(BIT(IB_QPS_RTR) | BIT(IB_QPS_RTS) | BIT(IB_QPS_SQD) | BIT(IB_QPS_SQE))
 
 /* Hardware sets need no provider, and a wait for firmware must not hold one up. */
 static void hold_backend(struct rdmastat_qps *qps)
@@ -44,7 +49,17 @@ static bool misplaced(const struct rdmastat_qp *qp)
 
 	if (!set)
 		return !rdmastat_qp_is_hosts(qp);
-	return READ_ONCE(set->lost) || set->key.usage != qp->usage;
+	if (READ_ONCE(set->lost))
+		return true;
+	return set->key.usage != qp->usage &&
+	       !(set->mixed && rdmastat_owner_is_job(&qp->usage->owner));
+}
+
+static void miss(struct rdmastat_qp *qp, u32 port)
+{
+	mutex_lock(&qp->qps->base->lock);
+	rdmastat_qp_miss(qp, port);
+	mutex_unlock(&qp->qps->base->lock);
 }
 
 /* Bind a user's QP as auto mode says. Fails if that is off. */
@@ -55,7 +70,7 @@ static int place_by_mode(struct rdmastat_qp *qp, u32 port)
 	mutex_lock(&qp->qps->base->lock);
 	grouping.mode = qp->qps->sets->ports[port].auto_mode;
 	mutex_unlock(&qp->qps->base->lock);
-	if (!grouping.mode.mask)
+	if (!grouping.mode.mask || !is_user_qp(qp->ibqp))
 		return -ENOENT;
 
 	if (grouping.mode.mask & RDMA_COUNTER_MASK_QP_TYPE)
@@ -65,32 +80,49 @@ static int place_by_mode(struct rdmastat_qp *qp, u32 port)
 	return rdmastat_bind_to_group(qp, port, grouping);
 }
 
+static int bind_to_owner(struct rdmastat_qp *qp, u32 port)
+{
+	int err = rdmastat_bind_to_group(qp, port, (struct rdmastat_grouping){});
+	bool ungrouped;
+
+	/* We say the first when there is no room, and firmware the second. */
+	if (err != -ENOSPC && err != -ENOMEM)
+		return err;
+
+	mutex_lock(&qp->qps->base->lock);
+	ungrouped = rdmastat_set_ungroup_one(&qp->usage->ports[port], qp->bound_set);
+	mutex_unlock(&qp->qps->base->lock);
+	return ungrouped ? rdmastat_bind_to_group(qp, port, (struct rdmastat_grouping){}) : err;
+}
+
 /*
  * Put @qp where it belongs when nothing else claims it: in its owner's set, or for
  * the host in none. Fails only if it cannot leave the set that it is in.
  */
 int rdmastat_place_with_owner(struct rdmastat_qp *qp, u32 port)
 {
-	struct rdmastat_base *base = qp->qps->base;
-	int miss, err;
+	struct rdmastat_sets *sets = qp->qps->sets;
+	unsigned int round = READ_ONCE(sets->round);
+	int why, err;
 
 	if (rdmastat_qp_is_hosts(qp))
 		return rdmastat_bind_move(qp, NULL);
 
-	miss = rdmastat_bind_to_group(qp, port, (struct rdmastat_grouping){});
-	if (!miss)
+	why = bind_to_owner(qp, port);
+	if (!why)
 		return 0;
 
 	err = rdmastat_bind_move(qp, NULL);
 	if (err && qp->bound_set->key.usage == qp->usage)
 		return err;
 
-	dev_warn_once(&base->ibdev->dev,
-		      "rdmastat: no set for a QP of another namespace (%pe), see \"rdmastat netns\"\n",
-		      ERR_PTR(miss));
-	mutex_lock(&base->lock);
+	dev_warn_once(&sets->base->ibdev->dev,
+		      "rdmastat: no set for a QP (%pe), see \"rdmastat owner\"\n", ERR_PTR(why));
+	mutex_lock(&sets->base->lock);
 	rdmastat_qp_miss(qp, port);
-	mutex_unlock(&base->lock);
+	if (round != sets->round)
+		rdmastat_sets_wake_waiters(sets);
+	mutex_unlock(&sets->base->lock);
 	return err;
 }
 
@@ -104,12 +136,25 @@ static void place_at_init(struct rdmastat_qp *qp, u32 port)
 	if (rdmastat_qp_is_bound(qp) && !misplaced(qp))
 		return;
 	if (!qp->bound_set && rdmastat_qp_is_hosts(qp) &&
-	    !READ_ONCE(sets->ports[port].auto_mode.mask))
+	    !(is_user_qp(qp->ibqp) && READ_ONCE(sets->ports[port].auto_mode.mask)))
 		return;
 	if (sets->backend->hardware && !rdmastat_bind_in_state(qp, BIT(IB_QPS_RESET)))
 		return;
 	if (place_by_mode(qp, port))
 		rdmastat_place_with_owner(qp, port);
+}
+
+/* Whether hardware would move a QP that is past RESET at once. */
+static bool ready_to_move(struct rdmastat_qp *qp, u32 port)
+{
+	struct rdmastat_set_key key = { .usage = qp->usage, .port = port };
+	struct rdmastat_sets *sets = qp->qps->sets;
+	bool in_vain;
+
+	mutex_lock(&sets->base->lock);
+	in_vain = qp->has_missed && !qp->bound_set && !rdmastat_set_available(sets, &key);
+	mutex_unlock(&sets->base->lock);
+	return !in_vain && rdmastat_bind_in_state(qp, BIT(IB_QPS_RTS));
 }
 
 /*
@@ -123,15 +168,21 @@ static void place_running(struct rdmastat_qp *qp, u32 port, bool in_rts)
 
 	if (!rdmastat_is_port(sets->base, port) || !may_bind(qp->qps) || !misplaced(qp))
 		return;
-	if (sets->backend->hardware && !in_rts && !rdmastat_bind_in_state(qp, BIT(IB_QPS_RTS)))
-		return;
-	if (!was_auto || place_by_mode(qp, port))
-		rdmastat_place_with_owner(qp, port);
+
+	if (!sets->backend->hardware || in_rts || ready_to_move(qp, port)) {
+		if (!was_auto || place_by_mode(qp, port))
+			rdmastat_place_with_owner(qp, port);
+	} else if (BIT(qp->state) & CAN_HAVE_TRAFFIC && !rdmastat_qp_is_hosts(qp)) {
+		mutex_lock(&sets->base->lock);
+		rdmastat_qp_wait(qp, port);
+		mutex_unlock(&sets->base->lock);
+	}
 }
 
-static struct rdmastat_qp *track(struct rdmastat_qps *qps, struct ib_qp *ibqp)
+static struct rdmastat_qp *track(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+				 struct task_struct *creator)
 {
-	struct rdmastat_qp *qp = rdmastat_qp_track(qps, ibqp);
+	struct rdmastat_qp *qp = rdmastat_qp_track(qps, ibqp, creator);
 
 	if (!qp) {
 		mutex_lock(&qps->base->lock);
@@ -144,15 +195,25 @@ static struct rdmastat_qp *track(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 
 void rdmastat_qp_created(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 {
+	/* Such a QP has no port or state, and receives through WQs, which cannot be bound. */
+	bool rss = ibqp->rwq_ind_tbl;
 	struct rdmastat_qp *qp;
 
-	if (rdmastat_closing(qps->base) || !is_user_qp(ibqp))
+	rdmastat_qp_unhash(ibqp);
+	if (rdmastat_closing(qps->base) || !(rss || rdma_restrack_is_tracked(&ibqp->res)))
 		return;
 
-	/* If this fails, the first modify_qp tries again. */
-	qp = rdmastat_qp_track(qps, ibqp);
-	if (qp)
-		qp->in_reset = true;
+	/* For a user's QP, the first modify_qp can try again. */
+	if (is_user_qp(ibqp) && !rss)
+		qp = rdmastat_qp_track(qps, ibqp, current);
+	else
+		qp = track(qps, ibqp, current);
+	if (!qp)
+		return;
+
+	qp->state = IB_QPS_RESET;
+	if (rss && !rdmastat_qp_is_hosts(qp) && rdmastat_is_port(qps->base, 1))
+		miss(qp, 1);
 }
 
 /* If this returns a record, rdmastat_qp_modified() must follow the verb. */
@@ -161,10 +222,11 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp
 {
 	struct rdmastat_qp *qp;
 
-	if (rdmastat_closing(qps->base))
+	/* A draining device binds nothing, but an unload needs to know each QP's state. */
+	if (READ_ONCE(qps->base->state) == RDMASTAT_CLOSING || ibqp->rwq_ind_tbl)
 		return NULL;
 
-	qp = is_user_qp(ibqp) ? track(qps, ibqp) : rdmastat_qp_find(ibqp);
+	qp = is_user_qp(ibqp) ? track(qps, ibqp, NULL) : rdmastat_qp_find(ibqp);
 	if (!qp)
 		return NULL;
 
@@ -173,9 +235,9 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp
 
 	hold_backend(qps);
 	mutex_lock(&qp->lock);
-	if (is_user_qp(ibqp) && moves_to(attr, mask, IB_QPS_INIT) && (mask & IB_QP_PORT))
+	if (moves_to(attr, mask, IB_QPS_INIT) && (mask & IB_QP_PORT))
 		place_at_init(qp, attr->port_num);
-	qp->modifying++;
+	qp->overlapped = qp->modifying++;
 	mutex_unlock(&qp->lock);
 	release_backend(qps);
 	return qp;
@@ -191,7 +253,13 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 
 	hold_backend(qps);
 	mutex_lock(&qp->lock);
-	qp->in_reset = !--qp->modifying && reset;
+	qp->modifying--;
+	if (err || qp->overlapped)
+		qp->state = RDMASTAT_QPS_UNKNOWN;
+	else if (mask & IB_QP_STATE)
+		qp->state = attr->qp_state;
+	if (reset)
+		WRITE_ONCE(qp->scratch, 0);
 
 	if ((reset || rts) && !qp->modifying &&
 	    rcu_access_pointer(qp->counting_set) != qp->bound_set) {
@@ -200,39 +268,65 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 		mutex_unlock(&qps->base->lock);
 	}
 
-	if (rts || !(mask & IB_QP_STATE) || !rdmastat_sets_in_hardware(qps->sets))
-		place_running(qp, port, rts && !qp->modifying);
+	place_running(qp, port, rts && !qp->modifying);
 	mutex_unlock(&qp->lock);
 	release_backend(qps);
 }
 
-static void rescan_qp(struct rdmastat_qps *qps, struct ib_qp *ibqp)
+/* A QP that has no uobject hides its destroy from us on most kernels: see pin.c. */
+bool rdmastat_place_may_touch(const struct rdmastat_qp *qp)
+{
+	return COMPAT_RESTRACK_PINS_QP || qp->ibqp->uobject ||
+	       !rdmastat_sets_in_hardware(qp->qps->sets);
+}
+
+static void place_old(struct rdmastat_qp *qp)
+{
+	u32 port = qp->ibqp->port;
+
+	/* From RESET, its own verb places it. */
+	if (!rdmastat_is_port(qp->qps->base, port) || qp->lost_a_set || qp->state == IB_QPS_RESET)
+		return;
+
+	if (qp->ownerless || (misplaced(qp) && !rdmastat_place_may_touch(qp)))
+		miss(qp, port);
+	else
+		place_running(qp, port, false);
+}
+
+static void rescan_qp(struct rdmastat_qps *qps, struct ib_qp *ibqp, bool jobs)
 {
 	struct rdmastat_qp *qp;
 
 	hold_backend(qps);
-	qp = may_bind(qps) && is_user_qp(ibqp) ? track(qps, ibqp) : NULL;
-	if (qp && rdmastat_qp_pin(qp)) {
-		if (!qp->lost_a_set)
-			place_running(qp, ibqp->port, false);
+	qp = may_bind(qps) ? track(qps, ibqp, NULL) : NULL;
+	if (qp && rdmastat_owner_is_job(&qp->usage->owner) == jobs && rdmastat_qp_pin(qp)) {
+		place_old(qp);
 		rdmastat_qp_unpin(qp);
 	}
 	release_backend(qps);
 }
 
-/* Give the running jobs of other namespaces their sets. */
+static void rescan(struct rdmastat_qps *qps, bool jobs)
+{
+	struct ib_qp *ibqp;
+	unsigned long id;
+
+	for (id = 0; (ibqp = rdmastat_restrack_next_qp(qps->base->ibdev, &id)); id++) {
+		rescan_qp(qps, ibqp, jobs);
+		rdma_restrack_put(&ibqp->res);
+		cond_resched();
+	}
+}
+
+/* Give running QPs their owners' sets, those of namespaces first. */
 void rdmastat_rescan_work(struct work_struct *work)
 {
 	struct rdmastat_qps *qps = container_of(work, struct rdmastat_qps, rescan);
-	struct ib_qp *ibqp;
-	unsigned long id;
 
 	if (!READ_ONCE(qps->sets->backend))
 		return;
 
-	for (id = 0; (ibqp = rdmastat_restrack_next_qp(qps->base->ibdev, &id)); id++) {
-		rescan_qp(qps, ibqp);
-		rdma_restrack_put(&ibqp->res);
-		cond_resched();
-	}
+	rescan(qps, false);
+	rescan(qps, true);
 }

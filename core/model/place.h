@@ -5,6 +5,7 @@
 #include "qp.h"
 
 int rdmastat_place_with_owner(struct rdmastat_qp *qp, u32 port);
+bool rdmastat_place_may_touch(const struct rdmastat_qp *qp);
 void rdmastat_rescan_work(struct work_struct *work);
 
 void rdmastat_qp_created(struct rdmastat_qps *qps, struct ib_qp *ibqp);

@@ -13,6 +13,7 @@ static int read_family(struct rdmastat_port *port, const struct rdmastat_family 
 
 	mutex_lock(&port->base->lock);
 	rdmastat_totals_store_family(&port->totals, port->layout, family, values, filled);
+	port->stored_at = ktime_get();
 	mutex_unlock(&port->base->lock);
 	return 0;
 }
@@ -40,6 +41,7 @@ static int get_hw_stats(struct rdmastat_port *port, unsigned int index, bool eve
 		if (from_driver(port, index))
 			rdmastat_totals_store(&port->totals, port->layout, index,
 					      scratch->value[index]);
+	port->stored_at = ktime_get();
 	mutex_unlock(&base->lock);
 	return 0;
 }

@@ -20,6 +20,7 @@ struct rdmastat_port_query {
  * @num: Its number.
  * @layout: Its counters.
  * @totals: Their values. With hardware sets, those of the default set.
+ * @stored_at: None of @totals is newer.
  * @signature: Of the counters that the last provider added. Their values stay.
  * @changed_at: When settings last changed. Older values are stale.
  * @seen_lifespan: The lifespan at the last read. ib_core does not say when it
@@ -39,6 +40,7 @@ struct rdmastat_port {
 
 	struct rdmastat_layout *layout;
 	struct rdmastat_totals totals;
+	ktime_t stored_at;
 	u32 signature;
 	ktime_t changed_at;
 	unsigned long seen_lifespan;

@@ -3,6 +3,7 @@
 #include <linux/rhashtable.h>
 #include <linux/slab.h>
 
+#include "../ib/restrack.h"
 #include "qp.h"
 
 static const struct rhashtable_params table_params = {
@@ -29,15 +30,62 @@ struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp)
  */
 void *rdmastat_qp_set_state(const struct ib_qp *qp)
 {
+	u32 *scratch;
+
+	return rdmastat_qp_state(qp, &scratch);
+}
+EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
+
+/**
+ * rdmastat_qp_state() - find a QP's software set, and a word of its own
+ * @qp: The QP. It is only compared, so any pointer is safe.
+ * @scratch: If there is a set, this is pointed to a word for the provider's use.
+ *	That is 0 in a new QP, and again after each move to RESET.
+ *
+ * Context: As for rdmastat_qp_set_state().
+ * Return: The same.
+ */
+void *rdmastat_qp_state(const struct ib_qp *qp, u32 **scratch)
+{
 	struct rdmastat_qp *record = rdmastat_qp_find(qp);
 	struct rdmastat_set *set;
 
 	set = record ? rcu_dereference(record->counting_set) : NULL;
-	return set ? set->state : NULL;
-}
-EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
+	if (!set)
+		return NULL;
 
-static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibqp)
+	*scratch = &record->scratch;
+	return set->state;
+}
+EXPORT_SYMBOL_GPL(rdmastat_qp_state);
+
+/**
+ * rdmastat_qpn_set_state() - find the software set that counts a QP, by its number
+ * @ibdev: A device that is registered.
+ * @qpn: The number, as in a user's completion.
+ *
+ * Context: As for rdmastat_qp_set_state(), while the provider has a set.
+ * Return: The same.
+ */
+void *rdmastat_qpn_set_state(const struct ib_device *ibdev, u32 qpn)
+{
+	return rdmastat_qp_set_state(rdmastat_restrack_peek_qp(ibdev, qpn));
+}
+EXPORT_SYMBOL_GPL(rdmastat_qpn_set_state);
+
+/* A kernel QP may have the name of rdma_cm, but its PD has that of the user. */
+static struct rdmastat_usage *usage_of_qp(struct rdmastat_usages *usages, struct ib_qp *ibqp,
+					  struct task_struct *creator)
+{
+	if (rdmastat_is_xrc_target(ibqp))
+		return rdmastat_usage_of_task(usages, creator);
+	if (rdma_is_kernel_res(&ibqp->res) && ibqp->pd)
+		return rdmastat_usage_of_res(usages, &ibqp->pd->res);
+	return rdmastat_usage_of_res(usages, &ibqp->res);
+}
+
+static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+				     struct task_struct *creator)
 {
 	struct rdmastat_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
 
@@ -48,9 +96,12 @@ static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibq
 	qp->ibqp = ibqp;
 	qp->qpn = ibqp->qp_num;
 	mutex_init(&qp->lock);
-	qp->usage = rdmastat_usage_of_res(qps->sets->usages, &ibqp->res);
+	qp->state = RDMASTAT_QPS_UNKNOWN;
+	qp->usage = usage_of_qp(qps->sets->usages, ibqp, creator);
 	if (!qp->usage)
 		goto err_free;
+	qp->ownerless = rdmastat_is_xrc_target(ibqp) && rdmastat_qp_is_hosts(qp) &&
+			(!creator || (creator->flags & (PF_KTHREAD | PF_EXITING)));
 	if (rhashtable_insert_fast(&table, &qp->hash_node, table_params))
 		goto err_put;
 
@@ -64,8 +115,12 @@ err_free:
 	return NULL;
 }
 
-/* Find or make the record of @ibqp. NULL for lack of memory. */
-struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp)
+/*
+ * Find or make the record of @ibqp. NULL for lack of memory. @creator may be NULL, and
+ * matters only for an XRC target.
+ */
+struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+				      struct task_struct *creator)
 {
 	struct rdmastat_qp *qp = rdmastat_qp_find(ibqp);
 
@@ -75,28 +130,71 @@ struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ib
 	mutex_lock(&qps->base->lock);
 	qp = rdmastat_qp_find(ibqp);
 	if (!qp)
-		qp = qp_create(qps, ibqp);
+		qp = qp_create(qps, ibqp, creator);
 	mutex_unlock(&qps->base->lock);
 	return qp;
 }
 
+/*
+ * @ibqp is new. A record with its address is of a kernel QP whose destroy was under
+ * way at the load, and is freed with its device.
+ */
+void rdmastat_qp_unhash(const struct ib_qp *ibqp)
+{
+	struct rdmastat_qp *stale;
+
+	rcu_read_lock();
+	stale = rdmastat_qp_find(ibqp);
+	if (stale)
+		rhashtable_remove_fast(&table, &stale->hash_node, table_params);
+	rcu_read_unlock();
+}
+
 static void clear_miss(struct rdmastat_qp *qp)
 {
-	if (qp->missed)
-		qp->missed->uncounted_qps--;
-	qp->missed = NULL;
+	if (qp->uncounted) {
+		qp->uncounted->uncounted_qps--;
+		qp->qps->sets->usages->uncounted_qps--;
+	}
+	qp->uncounted = NULL;
+	qp->has_missed = false;
+}
+
+/* @qp counts for the host until hardware can move it, which may be soon. */
+void rdmastat_qp_wait(struct rdmastat_qp *qp, u32 port)
+{
+	lockdep_assert_held(&qp->qps->base->lock);
+
+	if (qp->uncounted)
+		return;
+	qp->uncounted = &qp->usage->ports[port];
+	qp->uncounted->uncounted_qps++;
+	qp->qps->sets->usages->uncounted_qps++;
 }
 
 void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port)
 {
-	lockdep_assert_held(&qp->qps->base->lock);
-
-	if (qp->missed)
+	rdmastat_qp_wait(qp, port);
+	if (qp->has_missed)
 		return;
-	qp->missed = &qp->usage->ports[port];
-	qp->missed->uncounted_qps++;
-	qp->missed->missed_binds++;
+	qp->has_missed = true;
+	qp->uncounted->missed_binds++;
 	qp->qps->sets->usages->missed_binds++;
+}
+
+/* The administrator has QPs of several owners in @set: see rdmastat_set_give_to_host(). */
+void rdmastat_qps_mix(struct rdmastat_set *set, bool credit)
+{
+	struct rdmastat_qp *qp, *next;
+
+	if (set->mixed)
+		return;
+
+	set->mixed = true;
+	rdmastat_set_give_to_host(set, credit);
+	rbtree_postorder_for_each_entry_safe(qp, next, &set->qps, set_node)
+		if (rdmastat_owner_is_job(&qp->usage->owner))
+			rdmastat_qp_miss(qp, set->key.port);
 }
 
 static u32 qpn_of(const struct rb_node *node)
@@ -123,7 +221,10 @@ void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set)
 	if (set) {
 		rb_add(&qp->set_node, &set->qps, qpn_less);
 		set->num_qps++;
-		clear_miss(qp);
+		if (set->key.usage == qp->usage)
+			clear_miss(qp);
+		else if (set->mixed && rdmastat_owner_is_job(&qp->usage->owner))
+			rdmastat_qp_miss(qp, set->key.port);
 	}
 	WRITE_ONCE(qp->bound_set, rdmastat_set_get(set));
 	rdmastat_set_put(old);
@@ -188,6 +289,7 @@ void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, wor
 	qps->sets = sets;
 	INIT_LIST_HEAD(&qps->list);
 	INIT_WORK(&qps->rescan, rescan);
+	sets->waiters = &qps->rescan;
 	INIT_LIST_HEAD(&qps->user_retention.sets);
 	INIT_LIST_HEAD(&qps->kernel_retention.sets);
 }

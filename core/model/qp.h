@@ -11,7 +11,7 @@
  * @base: The device.
  * @sets: Its sets.
  * @list: All our records.
- * @rescan: Binds the QPs that are older than our sets.
+ * @rescan: Binds the QPs that are older than our sets, or have waited for one.
  * @user_retention: For QPs that have a uobject.
  * @kernel_retention: For the others: the kernel's own, and XRC targets. They hold
  *	it for life, which must not keep users' sets too.
@@ -25,6 +25,8 @@ struct rdmastat_qps {
 	struct rdmastat_retention kernel_retention;
 };
 
+#define RDMASTAT_QPS_UNKNOWN	(IB_QPS_ERR + 1)
+
 /**
  * struct rdmastat_qp - what we know of a QP
  * @qps: Its device's.
@@ -33,9 +35,13 @@ struct rdmastat_qps {
  *	Moving it in the second case takes rdmastat_qp_pin().
  * @usage: Its owner's.
  * @qpn: Its number.
+ * @ownerless: It is an XRC target that is older than we are, so @usage is a guess.
+ * @scratch: For its provider.
  * @lock: Serialises binding it.
  * @modifying: How many modify_qp calls are in the driver.
- * @in_reset: It is known to be in RESET.
+ * @overlapped: The last of those began during another, so either may have had the last word.
+ * @state: The last that it was seen in, or RDMASTAT_QPS_UNKNOWN. By itself, a QP moves
+ *	only to a state of error.
  * @dying: Its destroy has unbound it, and it is not to be moved again.
  * @racing: It is pinned, on a kernel where that does not keep a destroy away.
  * @moved: It has been moved in that state.
@@ -45,7 +51,8 @@ struct rdmastat_qps {
  * @bound_set: The set that it is bound to.
  * @counting_set: The set that its traffic goes to. Hardware moves a QP only in RESET
  *	and RTS, so this may lag behind @bound_set. Each holds a reference.
- * @missed: Where it is uncounted for lack of a set, if it is.
+ * @uncounted: Where it is in no set of its owner's, if it should be.
+ * @has_missed: That is not only for a moment, and has been counted.
  * @hash_node: In the table of all records.
  * @set_node: In @bound_set.
  * @node: In @qps.
@@ -56,10 +63,13 @@ struct rdmastat_qp {
 	struct ib_qp *ibqp;
 	struct rdmastat_usage *usage;
 	u32 qpn;
+	bool ownerless;
+	u32 scratch;
 
 	struct mutex lock; /* protects this group too */
 	unsigned int modifying;
-	bool in_reset;
+	bool overlapped;
+	u8 state;
 	bool dying;
 	bool racing;
 	bool moved;
@@ -68,7 +78,8 @@ struct rdmastat_qp {
 
 	struct rdmastat_set *bound_set;
 	struct rdmastat_set __rcu *counting_set;
-	struct rdmastat_port_usage *missed;
+	struct rdmastat_port_usage *uncounted;
+	bool has_missed;
 
 	struct rhash_head hash_node;
 	struct rb_node set_node;
@@ -87,6 +98,12 @@ static inline bool rdmastat_qp_is_hosts(const struct rdmastat_qp *qp)
 	return qp->usage == qp->qps->sets->usages->host;
 }
 
+/* ib_core takes an XRC target for the kernel's, and gives it no PD. */
+static inline bool rdmastat_is_xrc_target(const struct ib_qp *ibqp)
+{
+	return ibqp->qp_type == IB_QPT_XRC_TGT;
+}
+
 /* Whether it is in a set of the administrator's. */
 static inline bool rdmastat_qp_is_bound(const struct rdmastat_qp *qp)
 {
@@ -94,13 +111,17 @@ static inline bool rdmastat_qp_is_bound(const struct rdmastat_qp *qp)
 }
 
 struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp);
-struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp);
+struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+				      struct task_struct *creator);
+void rdmastat_qp_unhash(const struct ib_qp *ibqp);
 void rdmastat_qp_forget(struct rdmastat_qp *qp);
 
 /* These are called with base->lock held. */
 void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set);
 void rdmastat_qp_commit_move(struct rdmastat_qp *qp);
+void rdmastat_qp_wait(struct rdmastat_qp *qp, u32 port);
 void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port);
+void rdmastat_qps_mix(struct rdmastat_set *set, bool credit);
 u32 rdmastat_qps_of_set(const struct rdmastat_set *set, u32 first, u32 *qpns, u32 max);
 void rdmastat_qps_unlink(struct rdmastat_qps *qps);
 

@@ -2,6 +2,7 @@
 /* The life of a set. */
 #include <linux/slab.h>
 
+#include "room.h"
 #include "set.h"
 
 /* Drivers do not say, so without a provider we assume mlx5's limit. */
@@ -9,11 +10,6 @@
 
 /* After this many failures, a set goes with the last values that it had. */
 #define LAST_QUERY_TRIES	5
-
-static unsigned int reserved_sets = 16;
-module_param(reserved_sets, uint, 0644);
-MODULE_PARM_DESC(reserved_sets,
-		 "Sets on each device that other namespaces cannot use up (default: 16)");
 
 /* The set with the lowest id from @id on. */
 struct rdmastat_set *rdmastat_set_from(struct rdmastat_sets *sets, unsigned long id)
@@ -66,20 +62,69 @@ unsigned int rdmastat_sets_max(const struct rdmastat_sets *sets)
 	return DEFAULT_MAX_SETS;
 }
 
-static void move_to_history(struct rdmastat_set *set)
+/* Where sets have the port's counter @index, or -1. Software sets go by its name. */
+int rdmastat_sets_index(const struct rdmastat_sets *sets, u32 port, unsigned int index)
+{
+	const struct rdmastat_layout *of_port = sets->ports[port].port->layout;
+	const struct rdmastat_layout *layout = sets->ports[port].layout;
+	unsigned int i;
+
+	if (!layout)
+		return -1;
+	if (rdmastat_sets_in_hardware(sets))
+		return index < min(layout->num, of_port->num_driver) &&
+		       !layout->slots[index].absent ? index : -1;
+
+	for (i = 0; of_port->descs[index].name && i < layout->num; i++)
+		if (!strcmp(layout->descs[i].name, of_port->descs[index].name))
+			return i;
+	return -1;
+}
+
+/* Add the totals of @set, which is about to leave its owner, to that one's history. */
+void rdmastat_set_credit_owner(const struct rdmastat_set *set)
 {
 	struct rdmastat_port_sets *of_port = rdmastat_set_port(set);
 	unsigned int i;
+	int index;
 
-	for (i = 0; i < of_port->layout->num; i++) {
-		u64 total = rdmastat_totals_get(&set->totals, i);
+	if (set->key.usage == set->sets->usages->host)
+		return;
 
-		rdmastat_set_usage(set)->history[i] += total;
-		if (set->counter && i < of_port->port->layout->num_driver)
-			of_port->history[i] += total;
+	for (i = 0; i < of_port->layout->num; i++)
+		rdmastat_set_usage(set)->history[i] += rdmastat_totals_get(&set->totals, i);
+	for (i = 0; i < of_port->port->layout->num; i++) {
+		index = rdmastat_sets_index(set->sets, set->key.port, i);
+		if (index >= 0)
+			of_port->shares[i].owned += rdmastat_totals_get(&set->totals, index);
 	}
+}
+
+static void move_to_history(struct rdmastat_set *set)
+{
+	struct rdmastat_port_sets *of_port = rdmastat_set_port(set);
+	unsigned int i, num = min(of_port->layout->num, of_port->port->layout->num_driver);
+
+	rdmastat_set_credit_owner(set);
+	for (i = 0; set->counter && i < num; i++)
+		of_port->history[i] += rdmastat_totals_get(&set->totals, i);
 	list_del(&set->port_node);
 	list_del(&set->usage_node);
+}
+
+void rdmastat_sets_wake_waiters(struct rdmastat_sets *sets)
+{
+	/* Under the lock, so that a detach that has had the lock need cancel only once. */
+	if (sets->usages->uncounted_qps && rdmastat_live(sets->base))
+		queue_work(rdmastat_wq, sets->waiters);
+}
+
+void rdmastat_sets_next_round(struct rdmastat_sets *sets)
+{
+	lockdep_assert_held(&sets->base->lock);
+
+	WRITE_ONCE(sets->round, sets->round + 1 ?: 1);
+	rdmastat_sets_wake_waiters(sets);
 }
 
 /* Frees the counter too, so one that is ib_core's must have been taken out. */
@@ -120,6 +165,8 @@ void rdmastat_set_release_unlocks(struct rdmastat_set *set)
 
 	mutex_lock(lock);
 	sets->count--;
+	if (set->published)
+		rdmastat_sets_next_round(sets);
 	rdmastat_usage_put_locked(sets->usages, set->key.usage);
 	set->released = true;
 	if (list_empty(&set->retained_node))
@@ -239,11 +286,15 @@ static struct rdmastat_set *set_alloc(struct rdmastat_sets *sets,
 	return set;
 }
 
-/* So that releasing a set cannot fail. */
-static int alloc_history(struct rdmastat_port_usage *usage, const struct rdmastat_layout *layout)
+/* So that releasing a set cannot fail. The host has what no other owner does. */
+static int alloc_history(struct rdmastat_set *set, const struct rdmastat_layout *layout)
 {
-	if (!usage->history)
-		usage->history = kcalloc(layout->num, sizeof(u64), GFP_KERNEL);
+	struct rdmastat_port_usage *usage = rdmastat_set_usage(set);
+
+	if (usage->history || set->key.usage == set->sets->usages->host)
+		return 0;
+
+	usage->history = kcalloc(layout->num, sizeof(u64), GFP_KERNEL);
 	return usage->history ? 0 : -ENOMEM;
 }
 
@@ -256,7 +307,7 @@ static int set_link(struct rdmastat_set *set)
 
 	if (!of_port->layout)
 		of_port->layout = rdmastat_layout_alloc(set->counter->stats, 0);
-	if (!of_port->layout || alloc_history(rdmastat_set_usage(set), of_port->layout) ||
+	if (!of_port->layout || alloc_history(set, of_port->layout) ||
 	    rdmastat_totals_init(&set->totals, of_port->layout))
 		return -ENOMEM;
 	if (set->counter)
@@ -275,26 +326,71 @@ static bool same_grouping(const struct rdmastat_grouping *a, const struct rdmast
 	       a->mode.opcnt == b->mode.opcnt && a->qp_type == b->qp_type && a->pid == b->pid;
 }
 
+static enum rdmastat_need need_of(const struct rdmastat_sets *sets,
+				  const struct rdmastat_set_key *key)
+{
+	if (key->grouping.manual || key->usage == sets->usages->host)
+		return RDMASTAT_NEED_ADMIN;
+	if (key->grouping.mode.mask)
+		return RDMASTAT_NEED_GROUPING;
+	return rdmastat_owner_is_job(&key->usage->owner) ? RDMASTAT_NEED_JOB : RDMASTAT_NEED_NETNS;
+}
+
 static bool has_room(const struct rdmastat_sets *sets, const struct rdmastat_set_key *key)
 {
-	u64 max = rdmastat_sets_max(sets), used = sets->count;
+	enum rdmastat_need need = need_of(sets, key);
 
-	/* Any user may be able to make namespaces. */
-	if (!key->grouping.manual && key->usage != sets->usages->host)
-		return used + READ_ONCE(reserved_sets) < max;
-	return sets->backend->hardware || used < max;
+	/* As on stock, firmware has the last word on the administrator's. */
+	return (need == RDMASTAT_NEED_ADMIN && sets->backend->hardware) ||
+	       sets->count < rdmastat_room_for(need, rdmastat_sets_max(sets));
+}
+
+static struct rdmastat_set *find_open(const struct rdmastat_set_key *key)
+{
+	struct rdmastat_set *set;
+
+	list_for_each_entry_reverse(set, &key->usage->ports[key->port].sets, usage_node)
+		if (set->open && same_grouping(&set->key.grouping, &key->grouping))
+			return set;
+	return NULL;
+}
+
+/* Whether it is worth asking firmware about a QP that waits for the set of @key. */
+bool rdmastat_set_available(struct rdmastat_sets *sets, const struct rdmastat_set_key *key)
+{
+	lockdep_assert_held(&sets->base->lock);
+
+	return find_open(key) ||
+	       (has_room(sets, key) && key->usage->ports[key->port].refused_in != sets->round);
+}
+
+/* An owner's total comes first: make a set of auto mode its own, if it has none. */
+bool rdmastat_set_ungroup_one(struct rdmastat_port_usage *usage, const struct rdmastat_set *except)
+{
+	struct rdmastat_set *set, *newest = NULL;
+
+	list_for_each_entry(set, &usage->sets, usage_node) {
+		if (set->open && rdmastat_set_is_owners(set))
+			return false;
+		if (set->open && set->published && set != except)
+			newest = set;
+	}
+	if (!newest)
+		return false;
+
+	newest->key.grouping = (struct rdmastat_grouping){};
+	if (newest->counter)
+		rdmastat_ibcounter_ungroup(newest->counter);
+	return true;
 }
 
 /* With a reference; NULL if a new one is needed and there is room for it. */
 static struct rdmastat_set *get_existing(struct rdmastat_sets *sets,
 					 const struct rdmastat_set_key *key)
 {
-	struct rdmastat_set *set;
+	struct rdmastat_set *set = rdmastat_set_get(find_open(key));
 
-	list_for_each_entry_reverse(set, &key->usage->ports[key->port].sets, usage_node)
-		if (set->open && same_grouping(&set->key.grouping, &key->grouping))
-			return rdmastat_set_get(set);
-	return has_room(sets, key) ? NULL : ERR_PTR(-ENOSPC);
+	return set || has_room(sets, key) ? set : ERR_PTR(-ENOSPC);
 }
 
 /* Get the set for @key, made for @qp if there is none. */
@@ -347,7 +443,6 @@ static bool id_less(struct rb_node *a, const struct rb_node *b)
 /* A set has had its first bind. */
 void rdmastat_set_publish(struct rdmastat_set *set)
 {
-	const struct rdmastat_usage *usage = set->key.usage;
 	struct rdmastat_sets *sets = set->sets;
 
 	lockdep_assert_held(&sets->base->lock);
@@ -356,20 +451,8 @@ void rdmastat_set_publish(struct rdmastat_set *set)
 		set->id = set->counter->id;
 	set->published = true;
 	rb_add(&set->id_node, &sets->by_id, id_less);
-
-	/* UCX remembers the id of a set whose only QP it has destroyed. */
-	set->pinned = rdmastat_set_is_owners(set) && usage != sets->usages->host &&
-		      !usage->owner.exited;
-	if (set->pinned)
-		rdmastat_set_get(set);
-}
-
-void rdmastat_set_unpin(struct rdmastat_set *set)
-{
-	if (set->pinned) {
-		set->pinned = false;
-		rdmastat_set_put(set);
-	}
+	if (rdmastat_set_usage(set)->uncounted_qps)
+		rdmastat_sets_wake_waiters(sets);
 }
 
 /*
@@ -384,7 +467,6 @@ void rdmastat_set_lose(struct rdmastat_set *set)
 	WRITE_ONCE(set->lost, true);
 	rb_erase(&set->id_node, &set->sets->by_id);
 	set->open = false;
-	rdmastat_set_unpin(set);
 }
 
 /* Make a set, with a user, of a counter of ib_core's. The caller gives it its reference. */
@@ -420,21 +502,21 @@ struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_sets *sets, struct rdmas
 	return set;
 }
 
-/* ib_core has mixed owners in @set, on which the caller has a reference. */
-int rdmastat_set_give_to_host(struct rdmastat_set *set)
+/*
+ * Another owner's QP joins @set, on which the caller has a reference. With @credit,
+ * what the set has counted until now is known to be its owner's.
+ */
+void rdmastat_set_give_to_host(struct rdmastat_set *set, bool credit)
 {
 	struct rdmastat_usages *usages = set->sets->usages;
-	struct rdmastat_port_usage *host = &usages->host->ports[set->key.port];
 
 	if (set->key.usage == usages->host)
-		return 0;
-	if (alloc_history(host, rdmastat_set_port(set)->layout))
-		return -ENOMEM;
+		return;
 
-	list_move_tail(&set->usage_node, &host->sets);
+	if (credit)
+		rdmastat_set_credit_owner(set);
+	list_move_tail(&set->usage_node, &usages->host->ports[set->key.port].sets);
 	set->open = false;
 	rdmastat_usage_put_locked(usages, set->key.usage);
 	set->key.usage = rdmastat_usage_get(usages->host);
-	rdmastat_set_unpin(set);
-	return 0;
 }

@@ -2,6 +2,7 @@
 #ifndef _RDMASTAT_MODEL_SET_H
 #define _RDMASTAT_MODEL_SET_H
 
+#include <linux/hashtable.h>
 #include <linux/rbtree.h>
 
 #include "port.h"
@@ -28,6 +29,16 @@ struct rdmastat_set_backend {
 };
 
 /**
+ * struct rdmastat_share - how one counter of a port is divided
+ * @owned: What is in the histories of owners other than the host, or has been.
+ * @floor: With software sets, the least that the host is known to have.
+ */
+struct rdmastat_share {
+	u64 owned;
+	u64 floor;
+};
+
+/**
  * struct rdmastat_port_sets - the sets of one port
  * @port: The port.
  * @layout: Their counters, or NULL until those are known.
@@ -35,6 +46,7 @@ struct rdmastat_set_backend {
  * @list: All of them.
  * @stats: Of their queries.
  * @history: The totals of released hardware sets.
+ * @shares: By the port's layout.
  * @auto_mode: Off if the mask is empty.
  */
 struct rdmastat_port_sets {
@@ -44,6 +56,7 @@ struct rdmastat_port_sets {
 	struct list_head list;
 	struct rdmastat_query_stats stats;
 	u64 *history;
+	struct rdmastat_share *shares;
 	struct rdmastat_auto_mode auto_mode;
 };
 
@@ -57,6 +70,10 @@ struct rdmastat_port_sets {
  * @by_id: Those that have an id.
  * @count: How many exist, in any state.
  * @ids: The ids of software sets.
+ * @round: Goes up when a QP that has missed may do better. Never 0.
+ * @last_room: How many sets namespaces could have at the last poll.
+ * @waiters: The work that then tries such QPs again.
+ * @holds: What user contexts keep, by context.
  * @ports: By number.
  */
 struct rdmastat_sets {
@@ -68,6 +85,10 @@ struct rdmastat_sets {
 	struct rb_root by_id;
 	unsigned int count;
 	struct ida ids;
+	unsigned int round;
+	unsigned int last_room;
+	struct work_struct *waiters;
+	DECLARE_HASHTABLE(holds, 8);
 	struct rdmastat_port_sets *ports;
 };
 
@@ -98,7 +119,7 @@ struct rdmastat_set_key {
  * @published: It has had its first bind.
  * @open: Further QPs of @key go here.
  * @unread: It was taken over from ib_core, and has not been read since.
- * @pinned: Its owner is one of @users.
+ * @mixed: The administrator has put QPs of several owners in it, so it is the host's.
  * @has_optional: The driver counts optional counters for it, QP by QP.
  * @lost: The driver has freed it in firmware. It keeps the values that it had.
  * @released: It is over, and only its memory is retained.
@@ -128,7 +149,7 @@ struct rdmastat_set {
 	bool published;
 	bool open;
 	bool unread;
-	bool pinned;
+	bool mixed;
 	bool has_optional;
 	bool lost;
 	bool released;
@@ -166,10 +187,17 @@ static inline bool rdmastat_set_is_owners(const struct rdmastat_set *set)
 	return !set->key.grouping.manual && !set->key.grouping.mode.mask;
 }
 
-/* A set that hardware still counts in may outlive its last bind, unlisted. */
+/* A set that hardware still counts in, or that a context holds, may outlive its last bind. */
+static inline bool rdmastat_set_in_use(const struct rdmastat_set *set)
+{
+	return set->num_qps || (set->open && set->published && rdmastat_set_is_owners(set));
+}
+
+/* To "rdma stat qp", as on stock, the QPs of the host's namespace start in no set. */
 static inline bool rdmastat_set_listed(const struct rdmastat_set *set)
 {
-	return set->num_qps || set->pinned;
+	return rdmastat_set_in_use(set) &&
+	       !(rdmastat_set_is_owners(set) && rdmastat_owner_is_job(&set->key.usage->owner));
 }
 
 static inline bool rdmastat_set_visible(const struct rdmastat_set *set,
@@ -205,9 +233,14 @@ struct rdmastat_set *rdmastat_set_of_counter(struct rdmastat_sets *sets,
 unsigned int rdmastat_sets_max(const struct rdmastat_sets *sets);
 struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_sets *sets, struct rdmastat_usage *usage,
 					struct rdma_counter *counter);
-int rdmastat_set_give_to_host(struct rdmastat_set *set);
+bool rdmastat_set_available(struct rdmastat_sets *sets, const struct rdmastat_set_key *key);
+bool rdmastat_set_ungroup_one(struct rdmastat_port_usage *usage, const struct rdmastat_set *except);
+int rdmastat_sets_index(const struct rdmastat_sets *sets, u32 port, unsigned int index);
+void rdmastat_sets_wake_waiters(struct rdmastat_sets *sets);
+void rdmastat_sets_next_round(struct rdmastat_sets *sets);
+void rdmastat_set_credit_owner(const struct rdmastat_set *set);
+void rdmastat_set_give_to_host(struct rdmastat_set *set, bool credit);
 void rdmastat_set_publish(struct rdmastat_set *set);
-void rdmastat_set_unpin(struct rdmastat_set *set);
 void rdmastat_set_lose(struct rdmastat_set *set);
 void rdmastat_set_put(struct rdmastat_set *set);
 void rdmastat_set_release_unlocks(struct rdmastat_set *set);

@@ -4,6 +4,8 @@
 
 #include "../ib/restrack.h"
 #include "../ib/table.h"
+#include "hold.h"
+#include "room.h"
 #include "set_hw.h"
 #include "set_sw.h"
 #include "sets.h"
@@ -53,6 +55,7 @@ int rdmastat_sets_init(struct rdmastat_sets *sets, struct rdmastat_usages *usage
 
 	sets->base = usages->base;
 	sets->usages = usages;
+	sets->round = 1;
 	ida_init(&sets->ids);
 	sets->ports = kcalloc(sets->base->num_ports, sizeof(*sets->ports), GFP_KERNEL);
 	if (!sets->ports)
@@ -63,7 +66,9 @@ int rdmastat_sets_init(struct rdmastat_sets *sets, struct rdmastat_usages *usage
 		INIT_LIST_HEAD(&of_port->list);
 		of_port->history = kcalloc(of_port->port->layout->num_driver, sizeof(u64),
 					   GFP_KERNEL);
-		if (!of_port->history)
+		of_port->shares = kcalloc(of_port->port->layout->capacity,
+					  sizeof(*of_port->shares), GFP_KERNEL);
+		if (!of_port->history || !of_port->shares)
 			return -ENOMEM;
 	}
 	return choose_backend(sets, ports);
@@ -78,42 +83,23 @@ void rdmastat_sets_destroy(struct rdmastat_sets *sets)
 
 	rdmastat_for_each_port_sets(of_port, sets) {
 		kfree(of_port->history);
+		kfree(of_port->shares);
 		rdmastat_layout_free(of_port->layout);
 	}
 	kfree(sets->ports);
 	ida_destroy(&sets->ids);
 }
 
-static void unpin_sets(struct rdmastat_sets *sets, struct rdmastat_usage *usage)
+/* A last query may have failed or found the scheduler paused, and the reserve may change. */
+void rdmastat_sets_retry(struct rdmastat_sets *sets)
 {
-	struct rdmastat_set *set;
-	u32 i;
-
-	for (i = 0; i < sets->base->num_ports; i++)
-		list_for_each_entry(set, &usage->ports[i].sets, usage_node)
-			rdmastat_set_unpin(set);
-}
-
-/* Its own sets then go with their last QPs. */
-void rdmastat_sets_owner_exited(struct rdmastat_sets *sets, const struct net *net)
-{
-	struct rdmastat_usage *usage;
-
-	mutex_lock(&sets->base->lock);
-	usage = rdmastat_usage_find(sets->usages, net);
-	if (usage) {
-		usage->owner.exited = true;
-		unpin_sets(sets, usage);
-		rdmastat_usage_put_locked(sets->usages, usage);
-	}
-	mutex_unlock(&sets->base->lock);
-}
-
-/* A last query may have failed, or have found the scheduler paused. */
-void rdmastat_sets_retry_release(struct rdmastat_sets *sets)
-{
+	unsigned int room = rdmastat_room_for(RDMASTAT_NEED_NETNS, rdmastat_sets_max(sets));
 	struct rdmastat_port_sets *of_port;
 	struct rdmastat_set *set;
+
+	if (room > sets->last_room)
+		rdmastat_sets_next_round(sets);
+	sets->last_room = room;
 
 	rdmastat_for_each_port_sets(of_port, sets)
 		list_for_each_entry(set, &of_port->list, port_node)
@@ -164,6 +150,8 @@ static void release_software_sets_unlocks(struct rdmastat_sets *sets)
 	struct rdmastat_port_sets *of_port;
 	struct rdmastat_set *set;
 
+	rdmastat_holds_drop(sets);
+
 	/* The packet path may still have their state. */
 	mutex_unlock(&sets->base->lock);
 	synchronize_rcu();
@@ -172,7 +160,6 @@ static void release_software_sets_unlocks(struct rdmastat_sets *sets)
 	rdmastat_for_each_port_sets(of_port, sets) {
 		while (!list_empty(&of_port->list)) {
 			set = list_first_entry(&of_port->list, struct rdmastat_set, port_node);
-			rdmastat_set_unpin(set);
 			rdmastat_set_release_unlocks(set);
 		}
 	}

@@ -7,10 +7,9 @@
 int rdmastat_sets_init(struct rdmastat_sets *sets, struct rdmastat_usages *usages,
 		       struct rdmastat_port *ports);
 void rdmastat_sets_destroy(struct rdmastat_sets *sets);
-void rdmastat_sets_owner_exited(struct rdmastat_sets *sets, const struct net *net);
 
 /* These are called with base->lock held. */
-void rdmastat_sets_retry_release(struct rdmastat_sets *sets);
+void rdmastat_sets_retry(struct rdmastat_sets *sets);
 void rdmastat_sets_add_provider(struct rdmastat_sets *sets);
 void rdmastat_sets_remove_provider_unlocks(struct rdmastat_sets *sets);
 

@@ -9,6 +9,7 @@
 #include "pin.h"
 #include "place.h"
 #include "settings.h"
+#include "snapshot.h"
 
 #define AUTO_MODE_MASKS	(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID)
 
@@ -88,11 +89,11 @@ static int bind_to_set(struct rdmastat_qp *qp, struct rdmastat_set *set,
 
 	if (!set)
 		return refuse(extack, -ENOENT, "No such counter set");
-	if (set->kernel != rdma_is_kernel_res(&qp->ibqp->res))
+	if (!rdmastat_set_is_owners(set) && set->kernel != rdma_is_kernel_res(&qp->ibqp->res))
 		return refuse(extack, -EINVAL, "A set cannot mix kernel and user QPs");
 	if (set->key.port != qp->ibqp->port)
 		return refuse(extack, -EINVAL, "The QP is not on the set's port");
-	if (set->key.usage != qp->usage)
+	if (set->key.usage->owner.cookie != qp->usage->owner.cookie)
 		return refuse(extack, -EINVAL, "A set cannot mix network namespaces");
 	if (rdmastat_qp_is_bound(qp))
 		return refuse(extack, -EINVAL, "The QP is bound already");
@@ -112,6 +113,9 @@ static int bind_to_id(const struct rdmastat_view *view, struct rdmastat_qp *qp, 
 	set = rdmastat_set_get(rdmastat_set_find(view, id));
 	mutex_unlock(&base->lock);
 
+	/* Its owner keeps what it has counted until now. */
+	if (set && set->key.usage != qp->usage)
+		rdmastat_refresh_set(view, id);
 	err = bind_to_set(qp, set, extack);
 
 	mutex_lock(&base->lock);
@@ -126,7 +130,8 @@ static int leave_set(struct rdmastat_qp *qp, u32 port, u32 id, struct netlink_ex
 
 	if (on_other_port(qp, port))
 		return refuse(extack, -EINVAL, "The QP is on another port");
-	if (!qp->bound_set || qp->bound_set->id != id)
+	if (!qp->bound_set || qp->bound_set->id != id ||
+	    (!rdmastat_qp_is_bound(qp) && rdmastat_owner_is_job(&qp->usage->owner)))
 		return refuse(extack, -EINVAL, "The QP is not in that set");
 	if (!rdmastat_qp_is_bound(qp))
 		return refuse(extack, -EINVAL, "A QP cannot leave its network namespace's own set");
@@ -138,7 +143,7 @@ static int leave_set(struct rdmastat_qp *qp, u32 port, u32 id, struct netlink_ex
 static int move_qp(const struct rdmastat_view *view, struct ib_qp *ibqp,
 		   struct rdmastat_change *change, struct netlink_ext_ack *extack)
 {
-	struct rdmastat_qp *qp = rdmastat_qp_track(view->qps, ibqp);
+	struct rdmastat_qp *qp = rdmastat_qp_track(view->qps, ibqp, NULL);
 	int err;
 
 	if (!qp)

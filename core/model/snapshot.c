@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Copies of ports, usages and sets, for netlink. */
+/* Copies of ports and sets, for netlink. */
 #include <linux/sched/signal.h>
 #include <net/netlink.h>
 
@@ -61,12 +61,6 @@ int rdmastat_refresh_set(const struct rdmastat_view *view, u32 id)
 	return 0;
 }
 
-/* If a port has sets of ib_core's, only that can add them up. */
-static bool only_stock_can_sum(const struct rdmastat_sets *sets, u32 port)
-{
-	return sets->left_to_stock && rdmastat_stock_port_has_sets(&sets->ports[port].port->stock);
-}
-
 void rdmastat_refresh_ports(const struct rdmastat_view *view)
 {
 	struct rdmastat_sets *sets = view->sets;
@@ -79,7 +73,7 @@ void rdmastat_refresh_ports(const struct rdmastat_view *view)
 
 	mutex_lock(&sets->base->lock);
 	for (i = 0; i < sets->base->num_ports; i++)
-		if (rdmastat_view_has_port(view, i) && !only_stock_can_sum(sets, i))
+		if (rdmastat_view_has_port(view, i) && !rdmastat_only_stock_can_sum(sets, i))
 			rdmastat_sum_refresh_unlocks(view, i, 0, sets->ports[i].port->layout->num);
 	mutex_unlock(&sets->base->lock);
 }
@@ -90,7 +84,7 @@ static struct rdma_hw_stats *stats_of_port(const struct rdmastat_sets *sets, u32
 	struct rdma_hw_stats *stats;
 	unsigned int i;
 
-	if (only_stock_can_sum(sets, num))
+	if (rdmastat_only_stock_can_sum(sets, num))
 		return rdmastat_stats_alloc(NULL, 0);
 
 	stats = rdmastat_stats_alloc(port->layout->descs, port->layout->num);
@@ -104,16 +98,20 @@ static struct rdma_hw_stats *stats_of_port(const struct rdmastat_sets *sets, u32
 	return stats;
 }
 
-/* Optional counters are left out, since not every set counts them. */
-static struct rdma_hw_stats *stats_of_usage(const struct rdmastat_sets *sets, u32 port,
-					    const struct rdmastat_usage *usage)
+/*
+ * Optional counters are left out, since not every set counts them. While a QP is
+ * uncounted there are none at all, unless the reader is told that they are @lower_bounds.
+ */
+struct rdma_hw_stats *rdmastat_stats_of_usage(const struct rdmastat_sets *sets, u32 port,
+					      const struct rdmastat_usage *usage,
+					      bool lower_bounds)
 {
 	const struct rdmastat_port_usage *part = usage ? &usage->ports[port] : NULL;
 	const struct rdmastat_layout *layout = sets->ports[port].layout;
 	struct rdma_hw_stats *stats;
 	unsigned int i;
 
-	if (!sets->ports[port].layout_exact)
+	if (!sets->ports[port].layout_exact || (part && part->uncounted_qps && !lower_bounds))
 		return rdmastat_stats_alloc(NULL, 0);
 
 	stats = rdmastat_stats_alloc(layout->descs, layout->num);
@@ -130,6 +128,7 @@ int rdmastat_snapshot_port(const struct rdmastat_view *view, struct rdmastat_cur
 {
 	bool host = rdmastat_view_is_host(view);
 	struct rdmastat_sets *sets = view->sets;
+	const struct rdmastat_usage *own;
 
 	if (!cursor->id && (!host || !sets->ports[0].port->layout->num))
 		cursor->id = 1;
@@ -138,11 +137,11 @@ int rdmastat_snapshot_port(const struct rdmastat_view *view, struct rdmastat_cur
 
 	record->port = cursor->id;
 	mutex_lock(&sets->base->lock);
+	own = rdmastat_usage_find(sets->usages, view->net);
 	if (host)
 		record->stats = stats_of_port(sets, record->port);
 	else
-		record->stats = stats_of_usage(sets, record->port,
-					       rdmastat_usage_find(sets->usages, view->net));
+		record->stats = rdmastat_stats_of_usage(sets, record->port, own, false);
 	mutex_unlock(&sets->base->lock);
 	return record->stats ? 0 : -ENOMEM;
 }
@@ -179,49 +178,6 @@ size_t rdmastat_snapshot_size(const struct rdmastat_view *view)
 		most = max(most, size);
 	}
 	return most;
-}
-
-static struct rdmastat_usage *next_usage(const struct rdmastat_view *view,
-					 struct rdmastat_cursor *cursor)
-{
-	struct rdmastat_usage *usage;
-
-	for (cursor->port = cursor->port ?: 1; cursor->port < view->sets->base->num_ports;
-	     cursor->port++, cursor->id = 0)
-		xa_for_each_start(&view->sets->usages->by_cookie, cursor->id, usage, cursor->id)
-			if (rdmastat_view_sees(view, &usage->owner))
-				return usage;
-	return NULL;
-}
-
-static int copy_usage(const struct rdmastat_sets *sets, u32 port,
-		      const struct rdmastat_usage *usage, struct rdmastat_record *record)
-{
-	const struct rdmastat_set *set;
-
-	rdmastat_record_set_owner(record, &usage->owner);
-	record->port = port;
-	record->usage.uncounted_qps = usage->ports[port].uncounted_qps;
-	record->usage.missed_binds = usage->ports[port].missed_binds;
-	list_for_each_entry(set, &usage->ports[port].sets, usage_node) {
-		record->usage.sets += rdmastat_set_listed(set);
-		record->num_qps += set->num_qps;
-	}
-	record->stats = stats_of_usage(sets, port, usage);
-	return record->stats ? 0 : -ENOMEM;
-}
-
-int rdmastat_snapshot_usage(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
-			    struct rdmastat_record *record)
-{
-	const struct rdmastat_usage *usage;
-	int err;
-
-	mutex_lock(&view->sets->base->lock);
-	usage = next_usage(view, cursor);
-	err = usage ? copy_usage(view->sets, cursor->port, usage, record) : -ENOENT;
-	mutex_unlock(&view->sets->base->lock);
-	return err;
 }
 
 static struct rdmastat_set *next_set(const struct rdmastat_view *view,

@@ -50,23 +50,41 @@ static void add_set_family(const struct rdmastat_view *view,
 	add_family(status, "sets", &health, &of_port->stats);
 }
 
+static void add_usage(const struct rdmastat_view *view, const struct rdmastat_usage *usage,
+		      struct rdmastat_status *status)
+{
+	u64 missed = 0, uncounted = 0;
+	u32 i;
+
+	if (rdmastat_usage_retired(usage) || !rdmastat_view_sees(view, &usage->owner))
+		return;
+
+	for (i = 0; i < usage->num_ports; i++) {
+		missed += usage->ports[i].missed_binds;
+		uncounted += usage->ports[i].uncounted_qps;
+	}
+	status->missed_binds += missed;
+
+	/* The host and the kernel's users never end, so their past is not held against them. */
+	if (usage->whole_port || usage->owner.kind == RDMASTAT_OWNER_KERNEL)
+		status->incomplete_jobs += !!uncounted;
+	else if (usage->owner.kind == RDMASTAT_OWNER_CGROUP)
+		status->incomplete_jobs += missed || uncounted;
+	else
+		status->incomplete_netns += missed || uncounted;
+}
+
 static void add_set_use(const struct rdmastat_view *view, struct rdmastat_status *status)
 {
 	const struct rdmastat_sets *sets = view->sets;
 	const struct rdmastat_usage *usage;
-	unsigned long cookie;
-	u64 missed;
-	u32 i;
+	unsigned int kind;
+	unsigned long id;
 
 	status->has_sets = true;
-	xa_for_each(&sets->usages->by_cookie, cookie, usage) {
-		if (!rdmastat_view_sees(view, &usage->owner))
-			continue;
-		for (i = 0, missed = 0; i < sets->base->num_ports; i++)
-			missed += usage->ports[i].missed_binds;
-		status->missed_binds += missed;
-		status->incomplete_owners += !!missed;
-	}
+	add_usage(view, sets->usages->host, status);
+	rdmastat_for_each_usage(usage, sets->usages, kind, id)
+		add_usage(view, usage, status);
 
 	if (status->for_host) {
 		status->missed_binds = sets->usages->missed_binds;

@@ -5,11 +5,7 @@
 /* Whether the port's counter @index is split between the default set and others. */
 static bool partitioned(const struct rdmastat_sets *sets, u32 port, unsigned int index)
 {
-	const struct rdmastat_layout *layout = sets->ports[port].layout;
-
-	return rdmastat_sets_in_hardware(sets) && layout &&
-	       index < min(layout->num, sets->ports[port].port->layout->num_driver) &&
-	       !layout->slots[index].absent;
+	return rdmastat_sets_in_hardware(sets) && rdmastat_sets_index(sets, port, index) >= 0;
 }
 
 /* Refresh all the parts of the port's counters from @first up to @end. Returns if it waited. */
@@ -67,6 +63,83 @@ bool rdmastat_sum_port(const struct rdmastat_sets *sets, u32 port, unsigned int 
 	return known;
 }
 
+/* What is left of @total, the port's counter @index, without all owners but the host. */
+static u64 less_owners(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 total)
+{
+	int of_sets = rdmastat_sets_index(sets, port, index);
+	u64 owned = sets->ports[port].shares[index].owned;
+	const struct rdmastat_set *set;
+
+	list_for_each_entry(set, &sets->ports[port].list, port_node)
+		if (of_sets >= 0 && set->key.usage != sets->usages->host)
+			add_set(set, of_sets, &owned);
+	return total - min(total, owned);
+}
+
+/*
+ * Hardware sets are terms of the port's sum, so taking the same terms away leaves
+ * exactly the default set and the host's. Returns whether *@sum may be shown.
+ */
+bool rdmastat_sum_host(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum)
+{
+	const struct rdmastat_port_sets *of_port = &sets->ports[port];
+	bool known = rdmastat_sum_port(sets, port, index, sum);
+
+	*sum += rdmastat_stock_port_history(&of_port->port->stock, index);
+	if (!rdmastat_sets_in_hardware(sets) && rdmastat_sets_index(sets, port, index) >= 0)
+		*sum = of_port->shares[index].floor;
+	else
+		*sum = less_owners(sets, port, index, *sum);
+	return known;
+}
+
+/* Returns whether each software set of @of_port has been read since the port last was. */
+static bool outdo_port_unlocks(const struct rdmastat_view *view, struct rdmastat_port_sets *of_port)
+{
+	struct rdmastat_refresh refresh = rdmastat_port_refresh(of_port->port, view);
+	struct rdmastat_set *set;
+
+	refresh.since = max(refresh.since, of_port->port->stored_at);
+	do {
+		list_for_each_entry(set, &of_port->list, port_node)
+			rdmastat_set_refresh(set, &refresh);
+	} while (rdmastat_refresh_wait_unlocks(&refresh, &view->sets->base->scheduler));
+
+	list_for_each_entry(set, &of_port->list, port_node)
+		if (set->published && set->query.succeeded_at < refresh.since)
+			return false;
+	return true;
+}
+
+/*
+ * Software sets are read apart from the port. Less sets that were read after it, the
+ * port gives too little for the host and never too much, so the most is the nearest.
+ */
+void rdmastat_sum_raise_floor_unlocks(const struct rdmastat_view *view, u32 port)
+{
+	struct rdmastat_port_sets *of_port = &view->sets->ports[port];
+	u64 totals[RDMASTAT_MAX_COUNTERS] = {};
+	struct rdmastat_share *share;
+	unsigned int i;
+	int index;
+
+	for (i = 0; i < of_port->port->layout->num; i++) {
+		index = rdmastat_sets_index(view->sets, port, i);
+		if (index >= 0)
+			totals[index] = rdmastat_totals_get(&of_port->port->totals, i);
+	}
+	if (!outdo_port_unlocks(view, of_port))
+		return;
+
+	for (i = 0; i < of_port->port->layout->num; i++) {
+		index = rdmastat_sets_index(view->sets, port, i);
+		share = &of_port->shares[i];
+		if (index >= 0)
+			share->floor = max(share->floor,
+					   less_owners(view->sets, port, i, totals[index]));
+	}
+}
+
 /* A new set is known to be zero, but only until we ask and get no answer. */
 static bool never_answered(const struct rdmastat_set *set)
 {
@@ -96,14 +169,12 @@ bool rdmastat_sum_usage(const struct rdmastat_sets *sets, const struct rdmastat_
 	if (!usage)
 		return !partial;
 
-	partial |= usage->missed_binds > 0;
+	partial |= usage->missed_binds || usage->uncounted_qps;
 	list_for_each_entry(set, &usage->sets, usage_node) {
 		known &= add_set(set, index, sum);
 		partial |= never_answered(set) && !usage->has_been_read;
 	}
 
 	/* The total is then a lower bound, and a zero says nothing. */
-	if (!*sum && partial)
-		return false;
-	return known && !usage->uncounted_qps;
+	return known && (*sum || !partial);
 }

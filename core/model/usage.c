@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What each owner has used of a device. */
+/* What each owner has used of a device, while it lives and for a while after. */
 #include <linux/slab.h>
 
+#include "cgroup.h"
 #include "usage.h"
+
+#define MAX_RETIRED	1024
 
 static struct rdmastat_usage *usage_alloc(const struct rdmastat_base *base,
 					  struct rdmastat_owner owner)
@@ -15,17 +18,19 @@ static struct rdmastat_usage *usage_alloc(const struct rdmastat_base *base,
 		return NULL;
 
 	usage->owner = owner;
+	usage->started = ktime_get_real();
+	usage->num_ports = base->num_ports;
 	refcount_set(&usage->ref, 1);
 	for (i = 0; i < base->num_ports; i++)
 		INIT_LIST_HEAD(&usage->ports[i].sets);
 	return usage;
 }
 
-static void usage_clear(const struct rdmastat_base *base, struct rdmastat_usage *usage)
+static void usage_clear(struct rdmastat_usage *usage)
 {
 	u32 i;
 
-	for (i = 0; i < base->num_ports; i++) {
+	for (i = 0; i < usage->num_ports; i++) {
 		kfree(usage->ports[i].history);
 		usage->ports[i].history = NULL;
 		usage->ports[i].missed_binds = 0;
@@ -33,11 +38,35 @@ static void usage_clear(const struct rdmastat_base *base, struct rdmastat_usage 
 	}
 }
 
-static void usage_free(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
+/* It is in no table or list. */
+void rdmastat_usage_free(struct rdmastat_usage *usage)
 {
-	xa_erase(&usages->by_cookie, usage->owner.cookie);
-	usage_clear(usages->base, usage);
-	kfree(usage);
+	if (usage->cgroup)
+		cgroup_put(usage->cgroup);
+	usage_clear(usage);
+	kfree(usage->identity);
+	kfree_rcu(usage, rcu);
+}
+
+static void unlist(struct rdmastat_usages *usages, const struct rdmastat_usage *usage)
+{
+	xa_erase(&usages->by_id[usage->owner.kind], usage->owner.id);
+}
+
+static void forget_retired(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
+{
+	list_del(&usage->node);
+	usages->num_retired--;
+	unlist(usages, usage);
+	rdmastat_usage_free(usage);
+}
+
+static void retire(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
+{
+	usage->retired_at = usage->retired_at ?: ktime_get_boottime();
+	list_add_tail(&usage->node, &usages->retired);
+	if (++usages->num_retired > MAX_RETIRED)
+		forget_retired(usages, list_first_entry(&usages->retired, typeof(*usage), node));
 }
 
 void rdmastat_usage_put(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
@@ -45,7 +74,7 @@ void rdmastat_usage_put(struct rdmastat_usages *usages, struct rdmastat_usage *u
 	if (!usage || !refcount_dec_and_mutex_lock(&usage->ref, &usages->base->lock))
 		return;
 
-	usage_free(usages, usage);
+	retire(usages, usage);
 	mutex_unlock(&usages->base->lock);
 }
 
@@ -54,85 +83,221 @@ void rdmastat_usage_put_locked(struct rdmastat_usages *usages, struct rdmastat_u
 	lockdep_assert_held(&usages->base->lock);
 
 	if (refcount_dec_and_test(&usage->ref))
-		usage_free(usages, usage);
+		retire(usages, usage);
+}
+
+static void mark_exited(struct rdmastat_usage *usage)
+{
+	usage->ended = ktime_get_real();
+	usage->owner.exited = true;
+	if (usage->cgroup)
+		cgroup_put(usage->cgroup);
+	usage->cgroup = NULL;
 }
 
 /* Takes no reference. NULL if the namespace has never used the device, or is the host. */
 struct rdmastat_usage *rdmastat_usage_find(struct rdmastat_usages *usages, const struct net *net)
 {
+	struct rdmastat_usage *usage;
+
 	lockdep_assert_held(&usages->base->lock);
 
-	return xa_load(&usages->by_cookie, net->net_cookie);
+	usage = xa_load(&usages->by_id[RDMASTAT_OWNER_NETNS], net->net_cookie);
+	return usage && !usage->owner.exited ? usage : NULL;
 }
 
-/* While @owner cannot exit, its usage cannot go. */
-static struct rdmastat_usage *find_or_create(struct rdmastat_usages *usages,
-					     struct rdmastat_owner owner)
+void rdmastat_usages_netns_exited(struct rdmastat_usages *usages, const struct net *net)
 {
-	struct rdmastat_usage *new, *old = xa_load(&usages->by_cookie, owner.cookie);
+	struct rdmastat_usage *usage;
 
-	if (old)
-		return old;
+	mutex_lock(&usages->base->lock);
+	usage = rdmastat_usage_find(usages, net);
+	if (usage) {
+		mark_exited(usage);
+		rdmastat_usage_put_locked(usages, usage);
+	}
+	mutex_unlock(&usages->base->lock);
+}
 
-	new = usage_alloc(usages->base, owner);
-	if (!new)
+/* A module is not told when a cgroup is removed. */
+void rdmastat_usages_reap(struct rdmastat_usages *usages)
+{
+	struct rdmastat_usage *usage;
+	unsigned long id;
+
+	lockdep_assert_held(&usages->base->lock);
+
+	xa_for_each(&usages->by_id[RDMASTAT_OWNER_CGROUP], id, usage) {
+		if (usage->cgroup && rdmastat_cgroup_removed(usage->cgroup)) {
+			mark_exited(usage);
+			rdmastat_usage_put_locked(usages, usage);
+		}
+	}
+}
+
+/* The creator may have been moved out of a cgroup that has ended since. */
+static struct rdmastat_usage *get_existing(struct rdmastat_usages *usages,
+					   const struct rdmastat_owner *owner)
+{
+	struct rdmastat_usage *usage;
+
+	rcu_read_lock();
+	usage = xa_load(&usages->by_id[owner->kind], owner->id);
+	if (usage && !refcount_inc_not_zero(&usage->ref))
+		usage = rdmastat_usage_get(usages->host);
+	rcu_read_unlock();
+	return usage;
+}
+
+/* On success, it has taken the creator's reference on the cgroup. */
+static struct rdmastat_usage *create(struct rdmastat_usages *usages,
+				     struct rdmastat_creator *creator)
+{
+	struct rdmastat_usage *usage = usage_alloc(usages->base, creator->owner);
+	struct xarray *table = &usages->by_id[creator->owner.kind];
+	int err = -ENOMEM;
+
+	if (!usage)
 		return NULL;
 
-	old = xa_cmpxchg(&usages->by_cookie, owner.cookie, NULL, new, GFP_KERNEL);
-	if (!old)
-		return new;
+	rdmastat_usage_get(usage);
+	usage->cgroup = creator->cgroup;
+	usage->identity = rdmastat_creator_identify(creator);
+	if (usage->identity)
+		err = xa_insert(table, usage->owner.id, usage, GFP_KERNEL);
+	if (!err) {
+		creator->cgroup = NULL;
+		return usage;
+	}
 
-	kfree(new);
-	return xa_is_err(old) ? NULL : old;
+	usage->cgroup = NULL;
+	rdmastat_usage_free(usage);
+	return get_existing(usages, &creator->owner);
 }
 
-/* With a reference, or NULL for lack of memory. Takes no mutex. */
+static struct rdmastat_usage *get_host(struct rdmastat_usages *usages,
+				       const struct rdmastat_creator *creator)
+{
+	struct rdmastat_usage *host = usages->host;
+	struct rdmastat_identity *identity;
+
+	if (host->owner.kind == RDMASTAT_OWNER_NETNS && creator->task &&
+	    !READ_ONCE(host->identity)) {
+		identity = rdmastat_creator_identify(creator);
+		if (cmpxchg(&host->identity, NULL, identity))
+			kfree(identity);
+	}
+	return rdmastat_usage_get(host);
+}
+
+static struct rdmastat_usage *usage_of(struct rdmastat_usages *usages,
+				       struct rdmastat_creator creator)
+{
+	const struct rdmastat_owner *host = &usages->host->owner;
+	struct rdmastat_usage *usage;
+
+	if (creator.owner.kind == host->kind && creator.owner.id == host->id)
+		usage = get_host(usages, &creator);
+	else
+		usage = get_existing(usages, &creator.owner) ?: create(usages, &creator);
+	rdmastat_creator_put(&creator);
+	return usage;
+}
+
 struct rdmastat_usage *rdmastat_usage_of_task(struct rdmastat_usages *usages,
 					      struct task_struct *task)
 {
-	struct rdmastat_usage *usage;
-	struct rdmastat_owner owner;
-	struct net *net;
+	const struct net *host = rdmastat_host_of(usages->base->ibdev);
 
-	net = rdmastat_owner_of_task(usages->base->ibdev, task, &owner);
-	if (!net)
-		return rdmastat_usage_get(usages->host);
+	return usage_of(usages, rdmastat_creator_of_task(host, task));
+}
 
-	usage = rdmastat_usage_get(find_or_create(usages, owner));
-	put_net(net);
-	return usage;
+struct rdmastat_usage *rdmastat_usage_of_res(struct rdmastat_usages *usages,
+					     const struct rdma_restrack_entry *res)
+{
+	if (!rdma_is_kernel_res(res))
+		return rdmastat_usage_of_task(usages, res->task);
+	return usage_of(usages, rdmastat_creator_of_module(usages->base->ibdev, res->kern_name));
 }
 
 int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *base)
 {
-	const struct net *host = read_pnet(&base->ibdev->coredev.rdma_net);
+	unsigned int kind;
 
 	usages->base = base;
-	xa_init(&usages->by_cookie);
-	usages->host = usage_alloc(base, rdmastat_owner_of_net(host));
-	return usages->host ? 0 : -ENOMEM;
+	INIT_LIST_HEAD(&usages->retired);
+	for (kind = 0; kind <= RDMASTAT_OWNER_MAX; kind++)
+		xa_init(&usages->by_id[kind]);
+	usages->host = usage_alloc(base, rdmastat_owner_of_net(rdmastat_host_of(base->ibdev)));
+	if (!usages->host)
+		return -ENOMEM;
+
+	usages->host->whole_port = true;
+	return 0;
 }
 
-/* Forget all totals, because the layout that gave them meaning is going. */
+/* Forget what sets have counted, because the layout that gave it meaning is going. */
 void rdmastat_usages_clear(struct rdmastat_usages *usages)
 {
 	struct rdmastat_usage *usage;
-	unsigned long cookie;
+	unsigned int kind;
+	unsigned long id;
 
 	lockdep_assert_held(&usages->base->lock);
 
-	xa_for_each(&usages->by_cookie, cookie, usage)
-		usage_clear(usages->base, usage);
-	usage_clear(usages->base, usages->host);
+	rdmastat_for_each_usage(usage, usages, kind, id) {
+		if (usage->whole_port)
+			continue;
+		if (rdmastat_usage_retired(usage))
+			forget_retired(usages, usage);
+		else
+			usage_clear(usage);
+	}
+}
+
+/*
+ * Move every usage to @list, the retired first and the host's last. Nobody else can
+ * reach the device any more, so only jobs live on: nobody would hear a namespace exit.
+ */
+void rdmastat_usages_take(struct rdmastat_usages *usages, struct list_head *list)
+{
+	struct rdmastat_usage *usage;
+	unsigned int kind;
+	unsigned long id;
+
+	list_splice_tail_init(&usages->retired, list);
+	usages->num_retired = 0;
+	rdmastat_for_each_usage(usage, usages, kind, id) {
+		unlist(usages, usage);
+		if (!rdmastat_usage_retired(usage))
+			list_add_tail(&usage->node, list);
+	}
+	if (usages->host)
+		list_add_tail(&usages->host->node, list);
+	usages->host = NULL;
+
+	list_for_each_entry(usage, list, node) {
+		if (!usage->owner.exited && !rdmastat_owner_is_job(&usage->owner))
+			mark_exited(usage);
+		refcount_set(&usage->ref, !usage->owner.exited);
+	}
+}
+
+/* Take in, or free, a usage from such a list. Nobody else can reach the device yet. */
+void rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
+{
+	if (xa_insert(&usages->by_id[usage->owner.kind], usage->owner.id, usage, GFP_KERNEL))
+		rdmastat_usage_free(usage);
+	else if (rdmastat_usage_retired(usage))
+		retire(usages, usage);
 }
 
 void rdmastat_usages_destroy(struct rdmastat_usages *usages)
 {
-	struct rdmastat_usage *usage;
-	unsigned long cookie;
+	struct rdmastat_usage *usage, *next;
+	LIST_HEAD(all);
 
-	xa_for_each(&usages->by_cookie, cookie, usage)
-		usage_free(usages, usage);
-	usage_free(usages, usages->host);
-	xa_destroy(&usages->by_cookie);
+	rdmastat_usages_take(usages, &all);
+	list_for_each_entry_safe(usage, next, &all, node)
+		rdmastat_usage_free(usage);
 }

@@ -12,7 +12,8 @@
  * @sets: Its sets.
  * @history: The totals of its released sets. Allocated with the first set.
  * @missed_binds: How many of its QPs have found no set.
- * @uncounted_qps: How many of those still exist, and still have none.
+ * @uncounted_qps: How many of its QPs are in no set of its own now.
+ * @refused_in: The round of its device's sets in which the driver would not give it one.
  * @has_been_read: One of its sets has, so that it has last good values.
  */
 struct rdmastat_port_usage {
@@ -20,18 +21,37 @@ struct rdmastat_port_usage {
 	u64 *history;
 	u64 missed_binds;
 	unsigned int uncounted_qps;
+	unsigned int refused_in;
 	bool has_been_read;
 };
 
 /**
  * struct rdmastat_usage - what one owner has used of one device
  * @owner: Who.
- * @ref: Records and sets, plus one until @owner has exited.
+ * @identity: Its names. The host's is set by its first task, if it is a namespace.
+ * @cgroup: A reference, until @owner has exited, if it is a cgroup.
+ * @ref: Records and sets, plus one until @owner has exited. With none it is retired.
+ * @started: When it was first seen, in real time.
+ * @ended: When @owner exited, in real time.
+ * @retired_at: When its totals became final, since the boot.
+ * @whole_port: It is or was the host's. Its histories are by the ports' layouts.
+ * @node: Among the retired, or in a list that goes with the device.
+ * @rcu: For freeing.
+ * @num_ports: The length of @ports.
  * @ports: By number.
  */
 struct rdmastat_usage {
 	struct rdmastat_owner owner;
+	struct rdmastat_identity *identity;
+	struct cgroup *cgroup;
 	refcount_t ref;
+	ktime_t started;
+	ktime_t ended;
+	ktime_t retired_at;
+	bool whole_port;
+	struct list_head node;
+	struct rcu_head rcu;
+	u32 num_ports;
 	struct rdmastat_port_usage ports[];
 };
 
@@ -39,39 +59,59 @@ struct rdmastat_usage {
  * struct rdmastat_usages - the owners of one device
  * @base: The device. A usage can come without its lock, but changes and goes under it.
  * @host: That of the namespace that has the device.
- * @by_cookie: The others.
+ * @by_id: The others, living and retired, for each kind of owner.
+ * @retired: The oldest is first.
+ * @num_retired: How many those are.
  * @missed_binds: How many QPs have found no set.
+ * @uncounted_qps: How many have none now.
  * @owner_unknown: We ran out of memory before we knew whose QP we missed.
  */
 struct rdmastat_usages {
 	struct rdmastat_base *base;
 	struct rdmastat_usage *host;
-	struct xarray by_cookie;
+	struct xarray by_id[RDMASTAT_OWNER_MAX + 1];
+	struct list_head retired;
+	unsigned int num_retired;
 	u64 missed_binds;
+	unsigned int uncounted_qps;
 	bool owner_unknown;
 };
 
-int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *base);
-void rdmastat_usages_clear(struct rdmastat_usages *usages);
-void rdmastat_usages_destroy(struct rdmastat_usages *usages);
+/* All but the host's. */
+#define rdmastat_for_each_usage(usage, usages, kind, id)	\
+	for (kind = 0; kind <= RDMASTAT_OWNER_MAX; kind++)	\
+		xa_for_each(&(usages)->by_id[kind], id, usage)
 
-struct rdmastat_usage *rdmastat_usage_find(struct rdmastat_usages *usages, const struct net *net);
+int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *base);
+void rdmastat_usages_destroy(struct rdmastat_usages *usages);
+void rdmastat_usages_take(struct rdmastat_usages *usages, struct list_head *list);
+void rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+void rdmastat_usage_free(struct rdmastat_usage *usage);
+
+/* These give a reference, or NULL for lack of memory. They take no mutex. */
 struct rdmastat_usage *rdmastat_usage_of_task(struct rdmastat_usages *usages,
 					      struct task_struct *task);
+struct rdmastat_usage *rdmastat_usage_of_res(struct rdmastat_usages *usages,
+					     const struct rdma_restrack_entry *res);
 void rdmastat_usage_put(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
-void rdmastat_usage_put_locked(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+void rdmastat_usages_netns_exited(struct rdmastat_usages *usages, const struct net *net);
 
-static inline struct rdmastat_usage *rdmastat_usage_of_res(struct rdmastat_usages *usages,
-							   const struct rdma_restrack_entry *res)
-{
-	return rdmastat_usage_of_task(usages, rdma_is_kernel_res(res) ? NULL : res->task);
-}
+/* These are called with base->lock held. */
+struct rdmastat_usage *rdmastat_usage_find(struct rdmastat_usages *usages, const struct net *net);
+void rdmastat_usage_put_locked(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+void rdmastat_usages_reap(struct rdmastat_usages *usages);
+void rdmastat_usages_clear(struct rdmastat_usages *usages);
 
 static inline struct rdmastat_usage *rdmastat_usage_get(struct rdmastat_usage *usage)
 {
 	if (usage)
 		refcount_inc(&usage->ref);
 	return usage;
+}
+
+static inline bool rdmastat_usage_retired(const struct rdmastat_usage *usage)
+{
+	return !refcount_read(&usage->ref);
 }
 
 #endif

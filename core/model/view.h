@@ -11,6 +11,22 @@
 #include "owner.h"
 
 /**
+ * struct rdmastat_owner_filter - what a request wants of owners
+ * @one: Only the one of @kind and @id.
+ * @no_counters: Only their names.
+ * @kind: See @one.
+ * @id: See @one.
+ * @since_ms: The retired too, if they were no longer ago than this.
+ */
+struct rdmastat_owner_filter {
+	bool one;
+	bool no_counters;
+	u32 kind;
+	u64 id;
+	u64 since_ms;
+};
+
+/**
  * struct rdmastat_view - a device as one request may see and change it
  * @ibdev: The device. The request holds its provider's rwsem.
  * @sets: Its sets, and through them its ports and owners.
@@ -23,6 +39,7 @@
  * @as_of: When the lifespan is counted back from: earlier, if it is part of a larger read.
  * @no_wait: It will be back, and only starts the queries now.
  * @max_qpns: How many of a set's QPs it wants listed.
+ * @owners: What it wants of owners.
  */
 struct rdmastat_view {
 	struct ib_device *ibdev;
@@ -37,6 +54,7 @@ struct rdmastat_view {
 	ktime_t as_of;
 	bool no_wait;
 	u32 max_qpns;
+	struct rdmastat_owner_filter owners;
 };
 
 /**
@@ -44,11 +62,15 @@ struct rdmastat_view {
  * @id: The port, owner, set, MR or flow counter.
  * @port: For an owner, the port.
  * @qpn: For a set, the first QP to list.
+ * @kind: For an owner, its kind.
  */
 struct rdmastat_cursor {
 	unsigned long id;
 	u32 port;
-	u32 qpn;
+	union {
+		u32 qpn;
+		u32 kind;
+	};
 };
 
 /* How the queries of one kind stand. */
@@ -72,7 +94,8 @@ struct rdmastat_status {
 	bool has_sets;
 	u32 sets;
 	u32 max_sets;
-	u32 incomplete_owners;
+	u32 incomplete_netns;
+	u32 incomplete_jobs;
 	u64 missed_binds;
 };
 
@@ -82,6 +105,7 @@ struct rdmastat_status {
  * @id: Its number, if it has one.
  * @has_owner: It has an @owner.
  * @owner: Whose it is.
+ * @identity: The names of that, in an owner's own record, or NULL.
  * @pid: Its process as the reader knows it, or 0.
  * @stats: Its counters. All that have no value to show are disabled.
  * @table: In their place for an MR, an nldev table: drivers give nothing else.
@@ -99,6 +123,7 @@ struct rdmastat_record {
 	u32 id;
 	bool has_owner;
 	struct rdmastat_owner owner;
+	struct rdmastat_identity *identity;
 	pid_t pid;
 	struct rdma_hw_stats *stats;
 	struct sk_buff *table;
@@ -110,6 +135,10 @@ struct rdmastat_record {
 			u32 sets;
 			u32 uncounted_qps;
 			u64 missed_binds;
+			ktime_t started;
+			ktime_t ended;
+			u32 lifespan_ms;
+			bool whole_port;
 		} usage;
 		struct {
 			struct rdmastat_grouping grouping;
@@ -145,6 +174,7 @@ static inline void rdmastat_record_release(struct rdmastat_record *record)
 	rdmastat_stats_free(record->stats);
 	consume_skb(record->table);
 	kvfree(record->qpns);
+	kfree(record->identity);
 }
 
 static inline bool rdmastat_view_is_host(const struct rdmastat_view *view)

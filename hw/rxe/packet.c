@@ -8,7 +8,13 @@
 #include "rxe.h"
 
 #define BTH_SIZE		12
+#define BTH_PSN			8
+#define OPCODE_TRANSPORT	GENMASK(7, 5)
 #define OPCODE_OPERATION	GENMASK(4, 0)
+
+/* What we remember of a QP's requests, above the last one's PSN. */
+#define SEQUENCE_STARTED	BIT(24)
+#define SEQUENCE_NOT_READY	BIT(25)
 
 #define SYNDROME_KIND		GENMASK(6, 5)
 #define SYNDROME_RNR_NAK	0x20
@@ -44,6 +50,24 @@ static int classify(u8 opcode, u8 syndrome)
 	}
 }
 
+static bool is_reliable_request(u8 opcode)
+{
+	return (opcode & OPCODE_TRANSPORT) == IB_OPCODE_RC &&
+	       (opcode < IB_OPCODE_RC_RDMA_READ_RESPONSE_FIRST ||
+		opcode > IB_OPCODE_RC_ATOMIC_ACKNOWLEDGE);
+}
+
+/* A requester that goes back is retrying. As in the port, that is not counted after an RNR NAK. */
+static bool is_retry(u32 *sequence, const u8 *bth)
+{
+	u32 psn = bth[BTH_PSN + 1] << 16 | bth[BTH_PSN + 2] << 8 | bth[BTH_PSN + 3];
+	u32 last = READ_ONCE(*sequence);
+	bool goes_back = (last & SEQUENCE_STARTED) && sign_extend32(psn - last, 23) <= 0;
+
+	WRITE_ONCE(*sequence, psn | SEQUENCE_STARTED | (goes_back ? 0 : last & SEQUENCE_NOT_READY));
+	return goes_back && !(last & SEQUENCE_NOT_READY);
+}
+
 static int ip_and_udp_size(const struct sk_buff *skb)
 {
 	return sizeof(struct udphdr) + (skb->protocol == htons(ETH_P_IP) ?
@@ -54,7 +78,7 @@ static int ip_and_udp_size(const struct sk_buff *skb)
  * The skb starts at the IP header going out, and at the BTH coming in. Bytes are
  * those of the IP packet both ways, as in the port's counters on 7.x.
  */
-void rxe_stat_count_packet(struct rxe_stat_set *set, const struct sk_buff *skb,
+void rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct sk_buff *skb,
 			   enum rxe_stat_direction direction)
 {
 	unsigned int bth = direction == RXE_STAT_SENT ? ip_and_udp_size(skb) : 0;
@@ -71,4 +95,11 @@ void rxe_stat_count_packet(struct rxe_stat_set *set, const struct sk_buff *skb,
 	counter = classify(skb->data[bth], skb->data[bth + BTH_SIZE]);
 	if (counter >= 0)
 		this_cpu_inc(set->counts->value[counter + direction]);
+
+	if (direction == RXE_STAT_RCVD) {
+		if (counter == RXE_STAT_RNR_NAKS)
+			WRITE_ONCE(*sequence, READ_ONCE(*sequence) | SEQUENCE_NOT_READY);
+	} else if (is_reliable_request(skb->data[bth]) && is_retry(sequence, skb->data + bth)) {
+		this_cpu_inc(set->counts->value[RXE_STAT_RETRIES]);
+	}
 }

@@ -18,7 +18,11 @@ enum rxe_stat_counter {
 	RXE_STAT_ATOMICS	= 10,
 	RXE_STAT_NAKS		= 12,
 	RXE_STAT_RNR_NAKS	= 14,
-	RXE_STAT_NUM_COUNTERS	= 16,
+	/* These have no twin. */
+	RXE_STAT_RETRIES	= 16,
+	RXE_STAT_RETRIES_EXCEEDED,
+	RXE_STAT_RNR_RETRIES_EXCEEDED,
+	RXE_STAT_NUM_COUNTERS
 };
 
 struct rxe_stat_counts {
@@ -29,7 +33,7 @@ struct rxe_stat_set {
 	struct rxe_stat_counts __percpu *counts;
 };
 
-void rxe_stat_count_packet(struct rxe_stat_set *set, const struct sk_buff *skb,
+void rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct sk_buff *skb,
 			   enum rxe_stat_direction direction);
 
 /* Probes that are armed only while something needs them. */

@@ -29,6 +29,9 @@ static const struct rdmastat_counter set_counters[RXE_STAT_NUM_COUNTERS] = {
 	[RXE_STAT_NAKS + RXE_STAT_RCVD] = COUNTER(rcvd_naks, RDMASTAT_PACKETS),
 	[RXE_STAT_RNR_NAKS + RXE_STAT_SENT] = COUNTER(send_rnr_err, RDMASTAT_PACKETS),
 	[RXE_STAT_RNR_NAKS + RXE_STAT_RCVD] = COUNTER(rcvd_rnr_err, RDMASTAT_PACKETS),
+	[RXE_STAT_RETRIES] = COUNTER(completer_retry_err, RDMASTAT_EVENTS),
+	[RXE_STAT_RETRIES_EXCEEDED] = COUNTER(retry_exceeded_err, RDMASTAT_EVENTS),
+	[RXE_STAT_RNR_RETRIES_EXCEEDED] = COUNTER(retry_rnr_exceeded_err, RDMASTAT_EVENTS),
 };
 
 static const struct rdmastat_family set_family = {
@@ -37,13 +40,16 @@ static const struct rdmastat_family set_family = {
 	.num_counters = ARRAY_SIZE(set_counters),
 };
 
-/* In all three, the first argument is a struct rxe_qp, which starts with its ib_qp. */
-static const char * const functions[][3] = {
+enum { COMPLETIONS = RXE_STAT_RCVD + 1, NUM_TRACERS };
+
+/* The first argument is a struct rxe_qp or rxe_cq, which starts with its ib_qp or ib_cq. */
+static const char * const functions[NUM_TRACERS][3] = {
 	[RXE_STAT_SENT] = { "rxe_xmit_packet" },
 	[RXE_STAT_RCVD] = { "rxe_resp_queue_pkt", "rxe_comp_queue_pkt" },
+	[COMPLETIONS] = { "rxe_cq_post" },
 };
 
-static struct ftrace_ops tracers[ARRAY_SIZE(functions)];
+static struct ftrace_ops tracers[NUM_TRACERS];
 
 static void on_packet(unsigned long ip, unsigned long parent_ip,
 		      struct ftrace_ops *tracer, struct ftrace_regs *fregs)
@@ -51,30 +57,67 @@ static void on_packet(unsigned long ip, unsigned long parent_ip,
 	enum rxe_stat_direction direction = tracer - tracers;
 	unsigned int skb = direction == RXE_STAT_SENT ? 2 : 1;
 	struct rxe_stat_set *set;
+	u32 *sequence;
 
 	rcu_read_lock();
-	set = rdmastat_qp_set_state((void *)compat_ftrace_argument(fregs, 0));
+	set = rdmastat_qp_state((void *)compat_ftrace_argument(fregs, 0), &sequence);
 	if (set)
-		rxe_stat_count_packet(set, (void *)compat_ftrace_argument(fregs, skb), direction);
+		rxe_stat_count_packet(set, sequence, (void *)compat_ftrace_argument(fregs, skb),
+				      direction);
 	rcu_read_unlock();
+}
+
+/* A user's completion has another layout than the kernel's, but for its status. */
+static_assert(offsetof(struct ib_wc, status) == offsetof(struct ib_uverbs_wc, status));
+
+/* Only a completion tells that a requester has given up. */
+static void on_completion(unsigned long ip, unsigned long parent_ip,
+			  struct ftrace_ops *tracer, struct ftrace_regs *fregs)
+{
+	const struct ib_cq *cq = (void *)compat_ftrace_argument(fregs, 0);
+	const struct ib_wc *wc = (void *)compat_ftrace_argument(fregs, 1);
+	struct rxe_stat_set *set;
+
+	if (likely(wc->status != IB_WC_RETRY_EXC_ERR && wc->status != IB_WC_RNR_RETRY_EXC_ERR))
+		return;
+
+	rcu_read_lock();
+	if (cq->uobject)
+		set = rdmastat_qpn_set_state(cq->device, ((struct ib_uverbs_wc *)wc)->qp_num);
+	else
+		set = rdmastat_qp_set_state(wc->qp);
+	if (set && wc->status == IB_WC_RETRY_EXC_ERR)
+		this_cpu_inc(set->counts->value[RXE_STAT_RETRIES_EXCEEDED]);
+	else if (set)
+		this_cpu_inc(set->counts->value[RXE_STAT_RNR_RETRIES_EXCEEDED]);
+	rcu_read_unlock();
+}
+
+static void untrace(unsigned int count)
+{
+	while (count--)
+		rxe_stat_untrace(&tracers[count]);
 }
 
 static int arm(void)
 {
-	int err = rxe_stat_trace(&tracers[RXE_STAT_SENT], on_packet, functions[RXE_STAT_SENT]);
+	unsigned int i;
+	int err;
 
-	if (err)
-		return err;
-	err = rxe_stat_trace(&tracers[RXE_STAT_RCVD], on_packet, functions[RXE_STAT_RCVD]);
-	if (err)
-		rxe_stat_untrace(&tracers[RXE_STAT_SENT]);
-	return err;
+	for (i = 0; i < NUM_TRACERS; i++) {
+		err = rxe_stat_trace(&tracers[i], i == COMPLETIONS ? on_completion : on_packet,
+				     functions[i]);
+		if (err) {
+			untrace(i);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static void disarm(void)
 {
-	rxe_stat_untrace(&tracers[RXE_STAT_SENT]);
-	rxe_stat_untrace(&tracers[RXE_STAT_RCVD]);
+	untrace(NUM_TRACERS);
 }
 
 struct rxe_stat_probes rxe_stat_packet_probes =

@@ -219,6 +219,8 @@ struct rdmastat_provider {
 int rdmastat_register_provider(const struct rdmastat_provider *provider);
 void rdmastat_unregister_provider(const struct rdmastat_provider *provider);
 void *rdmastat_qp_set_state(const struct ib_qp *qp);
+void *rdmastat_qp_state(const struct ib_qp *qp, u32 **scratch);
+void *rdmastat_qpn_set_state(const struct ib_device *ibdev, u32 qpn);
 
 /**
  * module_rdmastat_provider() - the init and exit of a module that is a provider

@@ -6,6 +6,7 @@
 #include "cmd/apply.h"
 #include "cmd/explain.h"
 #include "cmd/metrics.h"
+#include "cmd/run.h"
 #include "cmd/show.h"
 #include "cmd/status.h"
 #include "cmd/top.h"
@@ -27,6 +28,10 @@ static const struct command {
 	  "ports' and devices' counters, or their rates" },
 	{ "top", "[VIEW] [INTERVAL [COUNT]]", "c", run_top,
 	  "who is causing what, live" },
+	{ "owner", "[INTERVAL [COUNT]]", "acos", show_owners,
+	  "the counts of each job, container and kernel user" },
+	{ "run", "-- COMMAND...", "aco", run_command,
+	  "what this job counts while COMMAND runs" },
 	{ "netns", "[INTERVAL [COUNT]]", "aco", show_namespaces,
 	  "the counts of each network namespace" },
 	{ "mr", "", "co", show_mrs,
@@ -50,11 +55,12 @@ static void print_help(void)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %s %-*s %s\n", commands[i].name, 28 - (int)strlen(commands[i].name),
 		       commands[i].arguments, commands[i].summary);
-	fputs("\nVIEW is port, container, process or mr.\n\nOptions:\n"
+	fputs("\nVIEW is port, container, process, mr or owner.\n\nOptions:\n"
 	      "  -j, --json               print JSON\n"
 	      "  -d, --device DEV[/PORT]  only these devices (wildcards, commas)\n"
 	      "  -c, --counter NAME       only these counters (wildcards, commas)\n"
 	      "  -a, --all                counters at zero too\n"
+	      "  -s, --since DURATION     owners that have ended too, such as in 10m\n"
 	      "  -o, --output FILE        replace FILE with the output, in one step\n"
 	      "  -f, --file FILE          the settings to apply (/etc/rdmastat.conf)\n"
 	      "  -n, --dry-run            change nothing, and ask no firmware\n"
@@ -109,6 +115,9 @@ static void take_option(struct options *options, int option)
 	case 'a':
 		options->all = true;
 		break;
+	case 's':
+		options->filter.since = parse_duration(optarg);
+		break;
 	case 'o':
 		options->output = optarg;
 		break;
@@ -129,6 +138,15 @@ static void take_option(struct options *options, int option)
 	}
 }
 
+/* How many arguments follow "--". */
+static int count_literal(int argc, char **argv)
+{
+	for (int i = 1; i < argc; i++)
+		if (!strcmp(argv[i], "--"))
+			return argc - i - 1;
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option known[] = {
@@ -136,6 +154,7 @@ int main(int argc, char **argv)
 		{ "device", required_argument, NULL, 'd' },
 		{ "counter", required_argument, NULL, 'c' },
 		{ "all", no_argument, NULL, 'a' },
+		{ "since", required_argument, NULL, 's' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "file", required_argument, NULL, 'f' },
 		{ "dry-run", no_argument, NULL, 'n' },
@@ -144,12 +163,12 @@ int main(int argc, char **argv)
 		{}
 	};
 	struct options options = { .printer = &text_printer, .config = DEFAULT_CONFIG };
+	int option, literal = count_literal(argc, argv);
 	const struct command *command;
 	bool given[128] = {};
 	char **words;
-	int option;
 
-	while ((option = getopt_long(argc, argv, "jd:c:ao:f:nhV", known, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "jd:c:as:o:f:nhV", known, NULL)) != -1) {
 		take_option(&options, option);
 		given[option] = true;
 	}
@@ -159,6 +178,9 @@ int main(int argc, char **argv)
 		if (given[each->val] && !strchr(COMMON_OPTIONS, each->val) &&
 		    !strchr(command->options, each->val))
 			fail(EXIT_USAGE, "%s does not take --%s", command->name, each->name);
+	/* Without it, we may have taken the command's options for ours. */
+	if (command->run == run_command && (!*words || words < argv + argc - literal))
+		fail(EXIT_USAGE, "usage: rdmastat run [OPTIONS] -- COMMAND [ARGUMENTS]");
 
 	return command->run(&options, words);
 }

@@ -19,7 +19,7 @@ _rdmastat() {
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		-[dcof] | --device | --counter | --output | --file) ((i++)) ;;
+		-[dcsof] | --device | --counter | --since | --output | --file) ((i++)) ;;
 		-*) ;;
 		*) command=${command:-${COMP_WORDS[i]}} ;;
 		esac
@@ -34,10 +34,10 @@ _rdmastat() {
 		compopt -o default
 		return
 		;;
-	*,-*,*) offer='--json --device --counter --all --output --file --dry-run --help --version' ;;
+	*,-*,*) offer='--json --device --counter --all --since --output --file --dry-run --help --version' ;;
 	-c,* | --counter,* | *,explain) offer=$(_rdmastat_counters) ;;
-	top,*,top) offer='port container process mr' ;;
-	*,) offer='show top netns mr flow status explain metrics apply' ;;
+	top,*,top) offer='port container process mr owner' ;;
+	*,) offer='show top owner run netns mr flow status explain metrics apply' ;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "$offer" -- "$current")
 }

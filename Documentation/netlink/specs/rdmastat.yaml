@@ -43,6 +43,23 @@ definitions:
       -
         name: counts-lost
         doc: A set was released without a last read.
+  -
+    name: owner
+    type: enum
+    doc: A kind of owner.
+    entries:
+      -
+        name: host
+        doc: What is no other owner's, in the initial network namespace.
+      -
+        name: netns
+        doc: Another network namespace.
+      -
+        name: cgroup
+        doc: A job in the initial one.
+      -
+        name: kernel
+        doc: A module that uses verbs.
 
 attribute-sets:
   -
@@ -101,7 +118,7 @@ attribute-sets:
       -
         name: kernel-name
         type: string
-        doc: The module that owns an MR.
+        doc: The module that owns an MR, or is an owner.
       -
         name: length
         type: u64
@@ -147,6 +164,69 @@ attribute-sets:
         type: nest
         nested-attributes: family
         multi-attr: true
+      -
+        name: owner-kind
+        type: u32
+        enum: owner
+        doc: |
+          With owner-id, it asks for one owner. A set, an MR or a flow counter
+          object has both if it is a cgroup's or the kernel's.
+      -
+        name: owner-id
+        type: u64
+        doc: Not reused for its kind before the next boot. A namespace's is its cookie.
+      -
+        name: since
+        type: u64
+        doc: Asks also for owners whose last resource went within so many milliseconds.
+      -
+        name: no-counters
+        type: flag
+        doc: Asks for owners without their counters, and so asks no firmware.
+      -
+        name: cgroup
+        type: string
+        doc: The path of the job that made the owner's first resource, from the root.
+      -
+        name: comm
+        type: string
+        doc: The command that made it.
+      -
+        name: uid
+        type: u32
+        doc: The user who did.
+      -
+        name: started
+        type: u64
+        doc: When, in milliseconds since 1970.
+      -
+        name: ended
+        type: u64
+        doc: When the owner ended, or gave the device back. Absent until then.
+      -
+        name: former-inode
+        type: u32
+        doc: That of a namespace which has ended. It may be another's by now.
+      -
+        name: whole-port
+        type: flag
+        doc: The owner has or had the device, and so has the port's own counters.
+      -
+        name: lifespan
+        type: u32
+        doc: The port's, in milliseconds.
+      -
+        name: incomplete-jobs
+        type: u32
+        doc: Other owners whose counts are not whole.
+      -
+        name: sees-node
+        type: flag
+        doc: The caller sees every owner and device.
+      -
+        name: jobs-are-owners
+        type: flag
+        doc: The parameter "jobs" is on.
   -
     name: counter
     attributes:
@@ -230,6 +310,8 @@ operations:
             - dev-name
             - netns-cookie
             - netns-inode
+            - owner-kind
+            - owner-id
             - id
             - pid
             - kernel-name
@@ -251,6 +333,8 @@ operations:
             - dev-name
             - netns-cookie
             - netns-inode
+            - owner-kind
+            - owner-id
             - id
             - pid
             - flows
@@ -291,6 +375,8 @@ operations:
             - dev-name
             - netns-cookie
             - netns-inode
+            - owner-kind
+            - owner-id
             - port
             - id
             - qps
@@ -320,4 +406,56 @@ operations:
             - max-sets
             - missed-binds
             - incomplete-netns
+            - incomplete-jobs
             - family
+    -
+      name: owner-get
+      doc: |
+        A message for each port and each owner, the host first. Together they
+        make up the port. While an owner has missed-binds or uncounted-qps,
+        its counters are lower bounds, and those at zero are left out.
+      attribute-set: rdmastat
+      dump:
+        request:
+          attributes:
+            - dev-index
+            - max-age
+            - owner-kind
+            - owner-id
+            - since
+            - no-counters
+        reply:
+          attributes:
+            - dev-index
+            - dev-name
+            - netns-cookie
+            - netns-inode
+            - owner-kind
+            - owner-id
+            - kernel-name
+            - cgroup
+            - comm
+            - uid
+            - started
+            - lifespan
+            - ended
+            - former-inode
+            - whole-port
+            - port
+            - sets
+            - qps
+            - uncounted-qps
+            - missed-binds
+            - counter
+    -
+      name: caller-get
+      doc: |
+        One message, with the owner that the calling thread's QPs would have.
+      attribute-set: rdmastat
+      dump:
+        reply:
+          attributes:
+            - owner-kind
+            - owner-id
+            - sees-node
+            - jobs-are-owners

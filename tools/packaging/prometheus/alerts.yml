@@ -43,6 +43,38 @@ groups:
         annotations:
           summary: "{{ $labels.netns }} keeps retransmitting on {{ $labels.device }}."
 
+      - alert: RdmastatCannotSeeNode
+        expr: rdmastat_sees_node == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter on {{ $labels.instance }} is not in the host's network namespace.
+
+      - alert: RdmaJobUncounted
+        expr: |
+          (rdmastat_owner_uncounted_qps{kind!="netns"} > 0)
+          * on (instance, device, ifindex, port, kind, id) group_left (owner)
+            topk by (instance, device, ifindex, port, kind, id) (1, rdmastat_owner_info)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} has no counter set for {{ $labels.owner }}."
+
+      # increase() misses what came before a series' first sample, which for a job that
+      # dies at once is everything. So all the errors of a new owner count.
+      - alert: RdmaOwnerErrors
+        expr: |
+          (
+            (rdmastat_owner_errors_total and time() - rdmastat_owner_start_time_seconds < 600)
+            or increase(rdmastat_owner_errors_total[10m])
+          )
+          * on (instance, device, ifindex, port, kind, id) group_left (owner)
+            topk by (instance, device, ifindex, port, kind, id) (1, rdmastat_owner_info)
+          > 5
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.owner }} has had errors on {{ $labels.device }}."
+
       - alert: RdmaConnectionsFail
         expr: |
           (

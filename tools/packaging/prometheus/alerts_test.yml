@@ -19,7 +19,38 @@ tests:
       - {series: 'rdmastat_netns_rcvd_naks_total{device="rxe0",netns="blue"}', values: 0+10x20}
       - {series: 'rdmastat_port_requester_retries_exceeded_total{device="mana_0",port="1"}', values: 0x10 1x10}
       - {series: 'rdmastat_port_retry_exceeded_err_total{device="rxe0",port="1"}', values: 7x20}
+      - {series: 'rdmastat_sees_node{instance="a"}', values: 0x20}
+      - {series: 'rdmastat_sees_node{instance="b"}', values: 1x20}
+      # 1 died before its first scrape, 2 has old errors and is first scraped now, 3 has new ones.
+      - {series: 'rdmastat_owner_errors_total{device="mlx5_0",kind="cgroup",id="1"}', values: _x13 8x7}
+      - {series: 'rdmastat_owner_start_time_seconds{device="mlx5_0",kind="cgroup",id="1"}', values: _x13 770x7}
+      - {series: 'rdmastat_owner_info{device="mlx5_0",kind="cgroup",id="1",owner="slurm/7"}', values: _x13 1x7}
+      - {series: 'rdmastat_owner_errors_total{device="mlx5_0",kind="cgroup",id="2"}', values: _x13 900x7}
+      - {series: 'rdmastat_owner_start_time_seconds{device="mlx5_0",kind="cgroup",id="2"}', values: _x13 0x7}
+      - {series: 'rdmastat_owner_info{device="mlx5_0",kind="cgroup",id="2",owner="osd.service"}', values: _x13 1x7}
+      - {series: 'rdmastat_owner_uncounted_qps{device="mlx5_0",kind="cgroup",id="2"}', values: _x13 0x7}
+      - {series: 'rdmastat_owner_errors_total{device="mlx5_0",kind="kernel",id="3"}', values: 0+10x20}
+      - {series: 'rdmastat_owner_start_time_seconds{device="mlx5_0",kind="kernel",id="3"}', values: 0x20}
+      - {series: 'rdmastat_owner_info{device="mlx5_0",kind="kernel",id="3",owner="nvme_rdma"}', values: 1x20}
+      - {series: 'rdmastat_owner_uncounted_qps{device="mlx5_0",kind="kernel",id="3"}', values: 2x20}
     alert_rule_test:
+      - eval_time: 15m
+        alertname: RdmastatCannotSeeNode
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: The exporter on a is not in the host's network namespace.}
+      - eval_time: 15m
+        alertname: RdmaJobUncounted
+        exp_alerts:
+          - exp_labels: {severity: warning, device: mlx5_0, kind: kernel, id: "3", owner: nvme_rdma}
+            exp_annotations: {summary: mlx5_0 has no counter set for nvme_rdma.}
+      - eval_time: 15m
+        alertname: RdmaOwnerErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, device: mlx5_0, kind: cgroup, id: "1", owner: slurm/7}
+            exp_annotations: {summary: slurm/7 has had errors on mlx5_0.}
+          - exp_labels: {severity: warning, device: mlx5_0, kind: kernel, id: "3", owner: nvme_rdma}
+            exp_annotations: {summary: nvme_rdma has had errors on mlx5_0.}
       - eval_time: 15m
         alertname: RdmastatDown
         exp_alerts:

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmastat metrics */
+#include <err.h>
+
 #include "cmd/metrics.h"
 #include "model/health.h"
 #include "out/file.h"
@@ -7,12 +9,13 @@
 
 int run_metrics(const struct options *options, char **words)
 {
+	struct filter filter = options->filter;
 	struct sample *sample;
 	bool loaded;
 
 	expect_no_more(words);
-	sample = genl_try_sample(&options->filter,
-				 BIT(RECORD_PORT) | BIT(RECORD_NETNS) | WITH_DEVICES);
+	filter.since = METRICS_LINGER;
+	sample = genl_try_sample(&filter, BIT(RECORD_PORT) | BIT(RECORD_OWNER) | WITH_DEVICES);
 	loaded = sample;
 	/* There is output even so, lest the last values go on being scraped. */
 	if (!loaded)
@@ -22,6 +25,8 @@ int run_metrics(const struct options *options, char **words)
 	output_begin(options->output);
 	options->printer->metrics(metrics_of(sample, loaded));
 	output_end();
+	if (sample->caller.known && !sample->caller.sees_node)
+		warnx(NOT_THE_NODE_MESSAGE);
 	sample_free(sample);
 	if (!loaded)
 		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);

@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The arguments that commands share. */
+#include <ctype.h>
+
 #include "cmd/options.h"
 #include "util/text.h"
 
 #define MIN_INTERVAL	0.01
 #define MAX_INTERVAL	86400
+#define MAX_DURATION	1e10
+
+bool options_want_zeros(const struct options *options)
+{
+	return options->all || options->filter.num_counters;
+}
 
 void expect_no_more(char **words)
 {
@@ -33,4 +41,26 @@ struct schedule parse_schedule(char **words)
 	schedule.left = count;
 	expect_no_more(words + 2);
 	return schedule;
+}
+
+/* Such as 90, 10m or 1h30m. Returns seconds. */
+double parse_duration(const char *text)
+{
+	static const char units[] = "smhd";
+	static const double seconds[] = { 1, 60, 3600, 86400 };
+	const char *rest = text, *unit;
+	double sum = 0, number;
+	char *end;
+
+	do {
+		number = isdigit((unsigned char)*rest) ? strtod(rest, &end) : -1;
+		/* Only a number by itself needs no unit. */
+		unit = number < 0 ? NULL : *end ? strchr(units, *end) : rest == text ? units : NULL;
+		if (!unit)
+			fail(EXIT_USAGE, "a duration is like 90s, 10m, 1h30m or 2d, not \"%s\"",
+			     text);
+		sum += number * seconds[unit - units];
+		rest = end + !!*end;
+	} while (*rest);
+	return sum < MAX_DURATION ? sum : MAX_DURATION;
 }

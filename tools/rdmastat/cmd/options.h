@@ -17,7 +17,9 @@ struct options {
 	const char *config;
 };
 
+bool options_want_zeros(const struct options *options);
 void expect_no_more(char **words);
 struct schedule parse_schedule(char **words);
+double parse_duration(const char *text);
 
 #endif

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rdmastat show, netns, mr and flow: the records of one kind, or their rates. */
+/* rdmastat show, owner, netns, mr and flow: the records of one kind, or their rates. */
 #include <err.h>
 
 #include "cmd/show.h"
 #include "model/rates.h"
 #include "out/file.h"
 #include "sys/genl.h"
+
+#define SEE_ENDED	"see \"rdmastat owner --since 1h\" for those that have ended"
 
 static bool has_values(const struct record *records)
 {
@@ -14,28 +16,54 @@ static bool has_values(const struct record *records)
 	return records;
 }
 
-static struct sample *take(const struct options *options, enum record_kind kind)
+static struct sample *take(const struct filter *filter, enum record_kind kind)
 {
-	struct sample *sample = genl_sample(&options->filter, BIT(kind));
+	struct sample *sample = genl_sample(filter, BIT(kind));
 
-	if (kind == RECORD_PORT && options->filter.num_counters &&
-	    !has_values(sample->records[kind]))
+	if (kind == RECORD_PORT && filter->num_counters && !has_values(sample->records[kind]))
 		fail(EXIT_FAILURE, "no counter matches --counter, see \"rdmastat --all\"");
+	if (kind == RECORD_OWNER)
+		genl_need_owners(sample);
 	return sample;
 }
 
-static bool wants_zeros(const struct options *options)
+/* The host is no owner. One that has ended is shown if it was asked for, or has counted since. */
+static bool is_shown(const struct options *options, const struct record *record)
 {
-	return options->all || options->filter.num_counters;
+	if (record_is_hosts(record))
+		return false;
+	return !record_is_over(record) || record_has_moved(record) ||
+	       (options->filter.since &&
+		record->owner.identity->ended / 1000 + options->filter.since >= time(NULL));
+}
+
+/* Copies, since the next sample's rates need all of them. */
+static struct record *shown_records(const struct options *options, struct sample *sample,
+				    enum record_kind kind)
+{
+	struct record *copy, *shown = NULL;
+
+	if (kind != RECORD_OWNER)
+		return sample->records[kind];
+
+	for_each(const struct record, record, sample->records[kind]) {
+		if (!is_shown(options, record))
+			continue;
+		copy = arena_new(&sample->arena, struct record);
+		*copy = *record;
+		DL_APPEND(shown, copy);
+	}
+	return shown;
 }
 
 static int show(const struct options *options, enum record_kind kind, const char *if_none)
 {
-	struct sample *sample = take(options, kind);
+	struct sample *sample = take(&options->filter, kind);
+	const struct record *records = shown_records(options, sample, kind);
 
 	output_begin(options->output);
-	options->printer->records(sample->records[kind], wants_zeros(options));
-	if (!sample->records[kind] && options->printer->for_people)
+	options->printer->records(records, options_want_zeros(options));
+	if (!records && options->printer->for_people)
 		warnx("%s", if_none);
 	output_end();
 	sample_free(sample);
@@ -45,21 +73,23 @@ static int show(const struct options *options, enum record_kind kind, const char
 static int watch(const struct options *options, enum record_kind kind, char **words)
 {
 	struct schedule schedule = parse_schedule(words);
+	struct filter filter = options->filter;
 	struct sample *sample, *previous;
 
 	if (options->output)
 		fail(EXIT_USAGE, "--output does not go with an interval");
 
-	for (sample = take(options, kind); schedule.left; schedule.left -= schedule.left > 0) {
+	filter.since += schedule_reach(&schedule, 1);
+	for (sample = take(&filter, kind); schedule.left; schedule.left -= schedule.left > 0) {
 		schedule_advance(&schedule);
 		schedule_sleep(&schedule);
 		previous = sample;
-		sample = take(options, kind);
+		sample = take(&filter, kind);
 		rates_compute(sample, previous);
 		sample_free(previous);
 
-		options->printer->rates(sample->records[kind], sample->interval, time(NULL),
-					wants_zeros(options));
+		options->printer->rates(shown_records(options, sample, kind), sample->interval,
+					time(NULL), options_want_zeros(options));
 		output_end();
 	}
 	sample_free(sample);
@@ -77,7 +107,17 @@ int show_namespaces(const struct options *options, char **words)
 {
 	if (*words)
 		return watch(options, RECORD_NETNS, words);
-	return show(options, RECORD_NETNS, "no other network namespace has used an RDMA device");
+	return show(options, RECORD_NETNS,
+		    "no other network namespace is using an RDMA device, " SEE_ENDED);
+}
+
+int show_owners(const struct options *options, char **words)
+{
+	if (*words)
+		return watch(options, RECORD_OWNER, words);
+	return show(options, RECORD_OWNER, options->filter.since ?
+		    "no owner has used an RDMA device in that time" :
+		    "no owner is using an RDMA device, " SEE_ENDED);
 }
 
 int show_mrs(const struct options *options, char **words)

@@ -7,6 +7,7 @@
 /* As every command does, these take the words after their name, and return the exit status. */
 int show_ports(const struct options *options, char **words);
 int show_namespaces(const struct options *options, char **words);
+int show_owners(const struct options *options, char **words);
 int show_mrs(const struct options *options, char **words);
 int show_flows(const struct options *options, char **words);
 

@@ -15,6 +15,7 @@
 struct top {
 	struct screen screen;
 	struct schedule schedule;
+	struct filter filter;
 	/* The last one. It holds the screen's ranking. */
 	struct sample *sample;
 };
@@ -27,9 +28,9 @@ static void replace_sample(struct top *top, struct sample *sample, struct rankin
 	top->sample = sample;
 }
 
-static void measure(struct top *top, const struct filter *filter)
+static void measure(struct top *top)
 {
-	struct sample *sample = genl_sample(filter, view_records(top->screen.view));
+	struct sample *sample = genl_sample(&top->filter, view_records(top->screen.view));
 	struct ranking *ranking = NULL;
 
 	if (top->sample) {
@@ -108,27 +109,32 @@ static enum view find_view(const char *name)
 	for (enum view view = 0; view < NUM_VIEWS; view++)
 		if (!strcmp(view_names[view], name))
 			return view;
-	fail(EXIT_USAGE, "the view must be port, container, process or mr, not \"%s\"", name);
+	fail(EXIT_USAGE, "the view must be port, container, process, mr or owner, not \"%s\"",
+	     name);
 }
 
 int run_top(const struct options *options, char **words)
 {
-	struct top top = { .screen.view = VIEW_CONTAINER };
+	struct top top = {
+		.screen.view = options->printer->for_people ? VIEW_OWNER : VIEW_CONTAINER,
+		.filter = options->filter,
+	};
 
 	if (*words && isalpha((unsigned char)**words))
 		top.screen.view = find_view(*words++);
 	top.schedule = parse_schedule(words);
 	top.screen.interval = top.schedule.interval;
-	measure(&top, &options->filter);
+	top.filter.since = schedule_reach(&top.schedule, HISTORY_LENGTH);
+	measure(&top);
 
 	if (options->printer->for_people) {
 		screen_open();
 		while (interact(&top) && top.schedule.left)
-			measure(&top, &options->filter);
+			measure(&top);
 	} else {
 		while (top.schedule.left) {
 			schedule_sleep(&top.schedule);
-			measure(&top, &options->filter);
+			measure(&top);
 			json_print_ranking(top.screen.ranking);
 			output_end();
 		}

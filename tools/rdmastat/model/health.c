@@ -40,12 +40,16 @@ bool family_is_stale(const struct family *family)
 
 static bool feeds(const struct family *family, const struct record *record)
 {
-	if (family->port != record->key.port)
+	if (family->port != record->key.port ||
+	    (record->kind == RECORD_OWNER && record_is_over(record)))
 		return false;
 
 	switch (record->kind) {
 	case RECORD_PORT:
 		return strcmp(family->name, "flows");
+	case RECORD_OWNER:
+		return record->owner.identity->whole_port ? strcmp(family->name, "flows") :
+							    !strcmp(family->name, "sets");
 	case RECORD_FLOW:
 		return !strcmp(family->name, "flows");
 	case RECORD_MR:
@@ -79,12 +83,32 @@ void health_mark_stale(struct sample *sample)
 				mark_records(sample, device->ifindex, family);
 }
 
-static void add_problem(struct obstack *arena, struct device *device, const char *text)
+static void add_text(struct obstack *arena, struct problem **list, const char *text)
 {
 	struct problem *problem = arena_new(arena, struct problem);
 
 	problem->text = text;
-	LL_APPEND(device->problems, problem);
+	LL_APPEND(*list, problem);
+}
+
+static void add_problem(struct obstack *arena, struct device *device, const char *text)
+{
+	add_text(arena, &device->problems, text);
+}
+
+static const char *why_no_jobs(const struct caller *caller, const struct device *device)
+{
+	if (!caller->known || !device->provider || device->elsewhere)
+		return NULL;
+	if (!caller->sees_node)
+		return NOT_THE_NODE_MESSAGE;
+	if (!device->has_missed_binds)
+		return "it has no counter sets, so all its counts are the host's";
+	if (!caller->jobs_are_owners)
+		return "the module has jobs=0, so only network namespaces are owners";
+	if (!caller->has_cgroup2)
+		return "this host has only cgroup v1, so its jobs count for the host";
+	return NULL;
 }
 
 static void find_problems(struct obstack *arena, struct device *device)
@@ -104,6 +128,9 @@ static void find_problems(struct obstack *arena, struct device *device)
 	if (device->incomplete_netns)
 		add_problem(arena, device,
 			    "a namespace's QPs found no set, see \"rdmastat netns\"");
+	if (device->incomplete_jobs)
+		add_problem(arena, device,
+			    "a job's QPs are in no set of its own, see \"rdmastat owner\"");
 
 	for_each(const struct family, family, device->families) {
 		const char *why = family->state == RDMASTAT_STATE_SILENT ?
@@ -122,6 +149,10 @@ bool health_find_problems(struct sample *sample)
 	bool any = false;
 
 	for_each(struct device, device, sample->devices) {
+		const char *note = why_no_jobs(&sample->caller, device);
+
+		if (note)
+			add_text(&sample->arena, &device->notes, note);
 		find_problems(&sample->arena, device);
 		if (device->problems)
 			any = true;

@@ -4,6 +4,9 @@
 
 #include "model/sample.h"
 
+#define NOT_THE_NODE_MESSAGE \
+	"this is not the initial network namespace, so the node's other counts are hidden"
+
 const char *family_state_name(const struct family *family);
 bool family_is_stale(const struct family *family);
 void health_mark_stale(struct sample *sample);

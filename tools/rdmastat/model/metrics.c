@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <uapi/rdmastat.h>
 
 #include "model/health.h"
 #include "model/metrics.h"
@@ -7,6 +8,7 @@
 #define NAME_SIZE	128
 
 struct builder {
+	const struct sample *sample;
 	struct obstack *arena;
 	struct metric *list, *by_name;
 	/* Those of the next series. */
@@ -40,22 +42,42 @@ static void add_label(struct builder *b, const char *name, const char *value)
 	b->labels->each[b->labels->num++].value = value;
 }
 
-static void start_labels(struct builder *b, const char *device, uint32_t port)
+static void add_number_label(struct builder *b, const char *name, uint64_t number)
 {
+	add_label(b, name, arena_printf(b->arena, "%ju", number));
+}
+
+static void start_labels(struct builder *b, uint32_t ifindex, uint32_t port)
+{
+	const struct device *device;
+
+	LL_SEARCH_SCALAR(b->sample->devices, device, ifindex, ifindex);
 	b->labels = arena_new(b->arena, struct labels);
-	add_label(b, "device", device);
+	add_label(b, "device", device->ifname);
+	if (device->elsewhere)
+		add_number_label(b, "ifindex", ifindex);
 	if (port)
-		add_label(b, "port", arena_printf(b->arena, "%u", port));
+		add_number_label(b, "port", port);
 }
 
 /* Names and inodes are reused, and may clash. The cookie keeps series apart. */
 static void start_netns_labels(struct builder *b, const struct record *record)
 {
+	const struct identity *identity = record->owner.identity;
 	char text[OWNER_NAME_SIZE];
 
-	start_labels(b, record->ifname, record->key.port);
-	add_label(b, "netns", arena_printf(b->arena, "%s", owner_netns_name(text, &record->owner)));
-	add_label(b, "cookie", arena_printf(b->arena, "%ju", record->owner.cookie));
+	start_labels(b, record->key.ifindex, record->key.port);
+	add_label(b, "netns", identity ? identity->netns :
+			      arena_printf(b->arena, "%s", owner_netns_name(text, &record->owner)));
+	add_number_label(b, "cookie", record->owner.cookie);
+}
+
+/* A name can be learnt late, so only the series that tells the names has it. */
+static void start_owner_labels(struct builder *b, const struct record *record)
+{
+	start_labels(b, record->key.ifindex, record->key.port);
+	add_label(b, "kind", owner_kind_name(record->owner.identity));
+	add_number_label(b, "id", record->owner.identity->id);
 }
 
 /* Of another driver's counter we do not even know whether it can fall. */
@@ -85,9 +107,9 @@ static void add_netns(struct builder *b, const struct record *record)
 	add_values(b, "netns", record);
 	add(b, "gauge", "rdmastat_netns_qps", record->qps,
 	    "The namespace's QPs that are counted.");
-	add(b, "gauge", "rdmastat_netns_uncounted_qps", record->netns.uncounted_qps,
+	add(b, "gauge", "rdmastat_netns_uncounted_qps", record->usage.uncounted_qps,
 	    "The namespace's QPs that have no set.");
-	add(b, "counter", "rdmastat_netns_missed_binds_total", record->netns.missed_binds,
+	add(b, "counter", "rdmastat_netns_missed_binds_total", record->usage.missed_binds,
 	    "The namespace's QPs that found no set.");
 
 	start_netns_labels(b, record);
@@ -98,9 +120,80 @@ static void add_netns(struct builder *b, const struct record *record)
 	add(b, "gauge", "rdmastat_netns_info", 1, "The oldest process in the namespace.");
 }
 
+static void add_job(struct builder *b, const struct record *record)
+{
+	const struct identity *identity = record->owner.identity;
+
+	start_labels(b, record->key.ifindex, record->key.port);
+	if (identity->kind == RDMASTAT_OWNER_KERNEL) {
+		add_label(b, "module", identity->name);
+	} else {
+		add_label(b, "cgroup", identity->cgroup ?: "");
+		add_number_label(b, "id", identity->id);
+	}
+	add_values(b, owner_kind_name(identity), record);
+}
+
+/* It has none while its counts are unknown. */
+static void add_errors(struct builder *b, const struct record *record)
+{
+	uint64_t errors = 0;
+	bool known = false;
+
+	for_each_value(value, record) {
+		if (counter_is(value->counter, KIND_ERROR)) {
+			errors += value->total;
+			known = true;
+		}
+	}
+	if (known)
+		add(b, "counter", "rdmastat_owner_errors_total", errors,
+		    "The sum of the owner's counters of errors.");
+}
+
+static void add_owner(struct builder *b, const struct record *record)
+{
+	const struct identity *identity = record->owner.identity;
+	struct name names[MAX_NAMES];
+	size_t num = names_list(identity, names);
+
+	if (identity->kind == RDMASTAT_OWNER_NETNS)
+		add_netns(b, record);
+	else
+		add_job(b, record);
+
+	start_owner_labels(b, record);
+	add_errors(b, record);
+	add(b, "gauge", "rdmastat_owner_uncounted_qps", record->usage.uncounted_qps,
+	    "The owner's QPs that are in no set of its own.");
+	add(b, "gauge", "rdmastat_owner_start_time_seconds", identity->started,
+	    "When the owner was first seen on the device.")->milli = true;
+	if (identity->exited)
+		add(b, "gauge", "rdmastat_owner_end_time_seconds", identity->ended,
+		    "When the owner ended.")->milli = true;
+
+	start_owner_labels(b, record);
+	add_label(b, "owner", identity->name);
+	for (size_t i = 0; i < num; i++)
+		add_label(b, names[i].key, names[i].value);
+	add(b, "gauge", "rdmastat_owner_info", 1, "The names of the owner.");
+}
+
+/* A namespace that has not used a device would show zeros, which are not the node's. */
+static bool is_blind_to(const struct sample *sample, uint32_t ifindex)
+{
+	if (!sample->caller.known || sample->caller.sees_node)
+		return false;
+
+	for_each(const struct record, record, sample->records[RECORD_OWNER])
+		if (record->key.ifindex == ifindex)
+			return false;
+	return true;
+}
+
 static void add_family(struct builder *b, const struct device *device, const struct family *family)
 {
-	start_labels(b, device->ifname, family->port);
+	start_labels(b, device->ifindex, family->port);
 	add_label(b, "family", family->name);
 	add(b, "gauge", "rdmastat_family_stale", family_is_stale(family),
 	    "Whether firmware refuses or ignores the family's query.");
@@ -117,8 +210,9 @@ static void add_family(struct builder *b, const struct device *device, const str
 
 static void add_device(struct builder *b, const struct device *device)
 {
-	start_labels(b, device->ifname, 0);
-	add(b, "gauge", "rdmastat_healthy", !device->problems,
+	start_labels(b, device->ifindex, 0);
+	add(b, "gauge", "rdmastat_healthy",
+	    !device->problems && !is_blind_to(b->sample, device->ifindex),
 	    "Whether rdmastat status finds nothing wrong with the device.");
 	if (device->has_sets) {
 		add(b, "gauge", "rdmastat_sets", device->sets, "Counter sets in use.");
@@ -127,9 +221,9 @@ static void add_device(struct builder *b, const struct device *device)
 	}
 	if (device->has_missed_binds)
 		add(b, "counter", "rdmastat_missed_binds_total", device->missed_binds,
-		    "QPs of other namespaces that found no set.");
+		    "QPs that found no set of their owner's.");
 
-	start_labels(b, device->ifname, 0);
+	start_labels(b, device->ifindex, 0);
 	add_label(b, "provider", device->provider ?: "none");
 	add(b, "gauge", "rdmastat_provider_info", 1, "Which provider reads the device.");
 
@@ -140,16 +234,24 @@ static void add_device(struct builder *b, const struct device *device)
 /* They are in the arena of @sample, whose problems have been found. */
 const struct metric *metrics_of(struct sample *sample, bool loaded)
 {
-	struct builder b = { .arena = &sample->arena };
+	struct builder b = { .sample = sample, .arena = &sample->arena };
 
 	b.labels = arena_new(b.arena, struct labels);
 	add(&b, "gauge", "rdmastat_up", loaded, "Whether the rdmastat module is loaded.");
+	if (sample->caller.known)
+		add(&b, "gauge", "rdmastat_sees_node", sample->caller.sees_node,
+		    "Whether these are the counts of the whole node, and not of one namespace.");
 	for_each(const struct record, port, sample->records[RECORD_PORT]) {
-		start_labels(&b, port->ifname, port->key.port);
+		if (is_blind_to(sample, port->key.ifindex))
+			continue;
+		start_labels(&b, port->key.ifindex, port->key.port);
 		add_values(&b, port->key.port ? "port" : "device", port);
 	}
 	for_each(const struct record, netns, sample->records[RECORD_NETNS])
 		add_netns(&b, netns);
+	for_each(const struct record, owner, sample->records[RECORD_OWNER])
+		if (!record_is_hosts(owner))
+			add_owner(&b, owner);
 	for_each(const struct device, device, sample->devices)
 		add_device(&b, device);
 

@@ -3,9 +3,12 @@
 #ifndef _RDMASTAT_MODEL_METRICS_H
 #define _RDMASTAT_MODEL_METRICS_H
 
-#include "model/sample.h"
+#include "model/names.h"
 
-#define MAX_LABELS	6
+#define MAX_LABELS	(MAX_NAMES + 7)
+
+/* In seconds: how long an owner's series outlive it. */
+#define METRICS_LINGER	600
 
 struct labels {
 	struct {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <uapi/rdmastat.h>
 
 #include "model/rank.h"
 
-const char * const view_names[NUM_VIEWS] = { "port", "container", "process", "mr" };
+const char * const view_names[NUM_VIEWS] = { "port", "container", "process", "mr", "owner" };
 
 static const enum sum sum_of_role[NUM_ROLES] = {
 	[ROLE_TX_BYTES] = SUM_TX,
@@ -19,12 +20,22 @@ unsigned int view_records(enum view view)
 {
 	static const unsigned int kinds[NUM_VIEWS] = {
 		[VIEW_PORT] = BIT(RECORD_PORT),
-		[VIEW_CONTAINER] = BIT(RECORD_PORT) | BIT(RECORD_NETNS),
+		[VIEW_CONTAINER] = BIT(RECORD_PORT) | BIT(RECORD_OWNER),
 		[VIEW_PROCESS] = BIT(RECORD_PORT) | BIT(RECORD_SET) | BIT(RECORD_MR),
 		[VIEW_MR] = BIT(RECORD_MR),
+		[VIEW_OWNER] = BIT(RECORD_PORT) | BIT(RECORD_OWNER),
 	};
 
 	return kinds[view];
+}
+
+static const char *name_owner(struct obstack *arena, const struct identity *identity)
+{
+	const char *state = identity->exited ? " exited" : "";
+
+	if (identity->comm)
+		return arena_printf(arena, "%s (%s)%s", identity->name, identity->comm, state);
+	return arena_printf(arena, "%s%s", identity->name, state);
 }
 
 static const char *name_row(struct obstack *arena, const struct row *row, enum view view)
@@ -35,6 +46,9 @@ static const char *name_row(struct obstack *arena, const struct row *row, enum v
 
 	if (!owner)
 		return view == VIEW_PORT ? row->link : "(host or unattributed)";
+
+	if (view == VIEW_OWNER && owner->identity)
+		return name_owner(arena, owner->identity);
 
 	netns = owner_netns_name(text, owner);
 	pid = owner->pid ? arena_printf(arena, "%d", owner->pid) : "";
@@ -79,12 +93,14 @@ static struct row *row_for(struct obstack *arena, struct ranking *ranking,
 	return row;
 }
 
-static void add_record(struct obstack *arena, struct row *row, const struct record *record)
+/* Without the counters that @except has, if there is one. */
+static void add_record(struct obstack *arena, struct row *row, const struct record *record,
+		       const struct record *except)
 {
 	struct rate *rate;
 
 	for_each_value(value, record) {
-		if (!value->has_rate)
+		if (!value->has_rate || (except && record_value(except, value->counter->name, 0)))
 			continue;
 		LL_SEARCH_SCALAR(row->rates, rate, counter, value->counter);
 		if (!rate) {
@@ -94,7 +110,7 @@ static void add_record(struct obstack *arena, struct row *row, const struct reco
 		}
 		rate->rate += value->rate;
 	}
-	if (record->stale)
+	if (!row->stale)
 		row->stale = record->stale;
 }
 
@@ -117,21 +133,70 @@ static bool has_rates(const struct record *record)
 	return false;
 }
 
+/* The record of what no other owner has of @port, if the module has sent one. */
+static const struct record *host_of(const struct sample *sample, const struct record *port)
+{
+	for_each(const struct record, record, sample->records[RECORD_OWNER])
+		if (record->key.ifindex == port->key.ifindex &&
+		    record->key.port == port->key.port &&
+		    record->owner.identity->whole_port && !record->owner.identity->exited)
+			return record;
+	return NULL;
+}
+
+/* To the view of containers, all in the reader's own namespace is the host's. */
+static bool has_own_row(const struct sample *sample, const struct record *part, enum view view)
+{
+	const struct identity *identity = part->owner.identity;
+
+	if (part->kind != RECORD_OWNER)
+		return true;
+	if (view == VIEW_OWNER)
+		return identity->kind != RDMASTAT_OWNER_HOST;
+	return identity->kind == RDMASTAT_OWNER_NETNS &&
+	       (!identity->whole_port || sample->caller.sees_node);
+}
+
+static void add_port(struct sample *sample, struct ranking *ranking, const struct record *port)
+{
+	bool by_owner = ranking->view == VIEW_CONTAINER || ranking->view == VIEW_OWNER;
+	const struct record *host = by_owner ? host_of(sample, port) : NULL;
+	struct row *row = row_for(&sample->arena, ranking, port, NULL);
+
+	row->counted = host;
+	add_record(&sample->arena, row, port, host);
+}
+
+static void add_part(struct sample *sample, struct ranking *ranking, const struct record *part)
+{
+	struct row *rest = row_for(&sample->arena, ranking, part, NULL);
+	struct obstack *arena = &sample->arena;
+
+	if (!has_own_row(sample, part, ranking->view)) {
+		add_record(arena, rest, part, NULL);
+		return;
+	}
+	add_record(arena, row_for(arena, ranking, part, &part->owner), part, NULL);
+	if (!rest->counted)
+		subtract_record(rest, part);
+}
+
 static void make_rows(struct sample *sample, struct ranking *ranking)
 {
-	enum record_kind parts = ranking->view == VIEW_PROCESS ? RECORD_SET : RECORD_NETNS;
+	enum record_kind parts = sample->caller.known ? RECORD_OWNER : RECORD_NETNS;
 	struct obstack *arena = &sample->arena;
+
+	if (ranking->view != VIEW_CONTAINER && ranking->view != VIEW_OWNER)
+		parts = RECORD_SET;
 
 	for_each(const struct record, port, sample->records[RECORD_PORT])
 		if (ranking->view == VIEW_PORT || port->key.port)
-			add_record(arena, row_for(arena, ranking, port, NULL), port);
-	for_each(const struct record, part, sample->records[parts]) {
-		add_record(arena, row_for(arena, ranking, part, &part->owner), part);
-		subtract_record(row_for(arena, ranking, part, NULL), part);
-	}
+			add_port(sample, ranking, port);
+	for_each(const struct record, part, sample->records[parts])
+		add_part(sample, ranking, part);
 	for_each(const struct record, mr, sample->records[RECORD_MR])
 		if (has_rates(mr))
-			add_record(arena, row_for(arena, ranking, mr, &mr->owner), mr);
+			add_record(arena, row_for(arena, ranking, mr, &mr->owner), mr, NULL);
 }
 
 static void add_to_sum(struct row *row, enum sum sum, double rate)
@@ -252,7 +317,9 @@ struct ranking *rank(struct sample *sample, enum view view, const struct ranking
 				     HASH_COUNT(ranking->by_key) * sizeof(*ranking->rows));
 	for (struct row *row = ranking->by_key; row; row = row->hh.next) {
 		summarise(row, previous);
-		ranking->rows[ranking->num_rows++] = row;
+		/* One that has ended stays for as long as there is something to see. */
+		if (!row->owner || !record_is_over(row->record) || row->mostly || row->trouble.sum)
+			ranking->rows[ranking->num_rows++] = row;
 	}
 	qsort(ranking->rows, ranking->num_rows, sizeof(*ranking->rows), worst_first);
 	ranking->hint = hint(sample, ranking);

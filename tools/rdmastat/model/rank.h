@@ -9,7 +9,7 @@
 /* What is less than this would be shown as 0. */
 #define MIN_RATE	0.001
 
-enum view { VIEW_PORT, VIEW_CONTAINER, VIEW_PROCESS, VIEW_MR, NUM_VIEWS };
+enum view { VIEW_PORT, VIEW_CONTAINER, VIEW_PROCESS, VIEW_MR, VIEW_OWNER, NUM_VIEWS };
 
 enum sum {
 	SUM_ERRORS,
@@ -41,10 +41,12 @@ struct row {
 	struct record_key key;
 	/* The first that went into it. */
 	const struct record *record;
-	/* NULL in a port's row, which has what is left when the others' are taken away. */
+	/* NULL in a port's row, which has what the others do not. */
 	const struct owner *owner;
 	const char *who, *link;
 	const struct stale *stale;
+	/* The module has counted it, so the other rows need not be taken away. */
+	bool counted;
 	struct rate *rates;
 	double sums[NUM_SUMS];
 	/* A bit for each sum that it has counters for. */

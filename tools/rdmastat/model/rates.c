@@ -15,27 +15,26 @@ static bool equally_stale(const struct stale *a, const struct stale *b)
 	return !a && !b;
 }
 
-/* It is mostly at the same @position. */
-static const struct value *find_value(const struct record *record, const char *name,
-				      size_t position)
+/* Its values are lower bounds. */
+static bool omits_zeros(const struct record *record)
 {
-	for (size_t i = 0; i < record->num_values; i++) {
-		const struct value *value = &record->values[(position + i) % record->num_values];
+	return record->kind == RECORD_OWNER && !record->stale &&
+	       (record->usage.missed_binds || record->usage.uncounted_qps);
+}
 
-		if (!strcmp(value->counter->name, name))
-			return value;
-	}
-	return NULL;
+/* What is new has counted from zero, unless its device has just come, or come back. */
+static bool has_a_past(const struct record *record, const struct sample *previous)
+{
+	if (record->kind == RECORD_OWNER && !record_is_hosts(record))
+		return (time_t)(record->owner.identity->started / 1000) < previous->date - 1;
+	return record->kind == RECORD_PORT || record->kind == RECORD_OWNER;
 }
 
 /* A counter that was unknown, has fallen, or may be catching up has no rate. */
 static void rate_record(struct record *record, const struct record *before, double seconds)
 {
-	/* A namespace, set or MR that is new has counted from zero. A port has a past. */
 	static const struct value zero;
 
-	if (!before && record->kind == RECORD_PORT)
-		return;
 	if (before && before->stale && !equally_stale(before->stale, record->stale))
 		return;
 
@@ -43,27 +42,29 @@ static void rate_record(struct record *record, const struct record *before, doub
 		const struct value *last = &zero;
 
 		if (before)
-			last = find_value(before, value->counter->name, value - record->values);
+			last = record_value(before, value->counter->name, value - record->values);
+		if (!last && omits_zeros(before))
+			last = &zero;
 		value->has_rate = last && value->total >= last->total &&
 				  !counter_is(value->counter, KIND_GAUGE);
-		if (value->has_rate)
-			value->rate = (value->total - last->total) / seconds;
+		value->gain = value->has_rate ? value->total - last->total : 0;
+		value->rate = value->gain / seconds;
 	}
 }
 
-static void rate_records(struct sample *sample, struct record *records,
-			 const struct record *previous)
+static void rate_records(struct sample *sample, const struct sample *previous, int kind)
 {
 	struct entry *entry, *by_key = NULL;
 
-	for_each(const struct record, record, previous) {
+	for_each(const struct record, record, previous->records[kind]) {
 		entry = arena_new(&sample->arena, struct entry);
 		entry->record = record;
 		HASH_ADD_KEYPTR(hh, by_key, &record->key, sizeof(record->key), entry);
 	}
-	for_each(struct record, record, records) {
+	for_each(struct record, record, sample->records[kind]) {
 		HASH_FIND(hh, by_key, &record->key, sizeof(record->key), entry);
-		rate_record(record, entry ? entry->record : NULL, sample->interval);
+		if (entry || !has_a_past(record, previous))
+			rate_record(record, entry ? entry->record : NULL, sample->interval);
 	}
 	HASH_CLEAR(hh, by_key);
 }
@@ -72,5 +73,5 @@ void rates_compute(struct sample *sample, const struct sample *previous)
 {
 	sample->interval = sample->time - previous->time;
 	for (int kind = 0; kind < NUM_RECORD_KINDS; kind++)
-		rate_records(sample, sample->records[kind], previous->records[kind]);
+		rate_records(sample, previous, kind);
 }

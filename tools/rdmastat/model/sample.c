@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <uapi/rdmastat.h>
+
 #include "model/sample.h"
 #include "util/text.h"
 
@@ -92,4 +94,49 @@ const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *own
 		return "(exited)";
 	snprintf(text, OWNER_NAME_SIZE, "net:[%u]", owner->inode);
 	return text;
+}
+
+const char *owner_kind_name(const struct identity *identity)
+{
+	static const char * const names[] = {
+		[RDMASTAT_OWNER_HOST] = "host",
+		[RDMASTAT_OWNER_NETNS] = "netns",
+		[RDMASTAT_OWNER_CGROUP] = "cgroup",
+		[RDMASTAT_OWNER_KERNEL] = "kernel",
+	};
+
+	return identity->kind < ARRAY_SIZE(names) ? names[identity->kind] : "unknown";
+}
+
+/* It has what is no owner's. */
+bool record_is_hosts(const struct record *record)
+{
+	return record->kind == RECORD_OWNER && record->owner.identity->kind == RDMASTAT_OWNER_HOST;
+}
+
+/* Its owner has ended, and has left nothing that could count. */
+bool record_is_over(const struct record *record)
+{
+	return record->kind == RECORD_OWNER && record->owner.identity->exited && !record->qps &&
+	       !record->usage.sets && !record->usage.uncounted_qps;
+}
+
+bool record_has_moved(const struct record *record)
+{
+	for_each_value(value, record)
+		if (value->has_rate && value->rate)
+			return true;
+	return false;
+}
+
+/* NULL if it has no such counter. That is mostly at @position. */
+const struct value *record_value(const struct record *record, const char *name, size_t position)
+{
+	for (size_t i = 0; i < record->num_values; i++) {
+		const struct value *value = &record->values[(position + i) % record->num_values];
+
+		if (!strcmp(value->counter->name, name))
+			return value;
+	}
+	return NULL;
 }

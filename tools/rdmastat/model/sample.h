@@ -3,6 +3,8 @@
 #ifndef _RDMASTAT_MODEL_SAMPLE_H
 #define _RDMASTAT_MODEL_SAMPLE_H
 
+#include <time.h>
+
 #include "model/catalog.h"
 #include "util/memory.h"
 
@@ -20,8 +22,35 @@ struct counter {
 struct value {
 	const struct counter *counter;
 	uint64_t total;
+	/* Since the last sample, and that by the second. */
+	uint64_t gain;
 	double rate;
 	bool has_rate;
+};
+
+/* What an owner is known by, for all its life. What is not known is 0 or NULL. */
+struct identity {
+	/* An RDMASTAT_OWNER_* value. */
+	uint32_t kind;
+	uint64_t id;
+	/* It has, or had, all of the device. */
+	bool whole_port;
+	bool exited;
+	/* In milliseconds since 1970. */
+	uint64_t started, ended;
+	uint32_t former_inode;
+
+	/* Of the process that made its first resource. */
+	bool has_uid;
+	uint32_t uid;
+	const char *comm, *cgroup;
+
+	const char *user, *module, *netns, *slurm_job, *unit;
+	const char *pod_namespace, *pod, *pod_uid, *container, *container_id;
+	/* Its @netns is only the inode. */
+	bool nameless;
+	/* The most telling of those. */
+	const char *name;
 };
 
 /* Whose a record is. Beside the cookie, what is not known is 0 or NULL. */
@@ -33,11 +62,14 @@ struct owner {
 	const char *netns;
 	const char *comm;
 	const char *cgroup;
+	/* NULL with a module that knows only namespaces. */
+	struct identity *identity;
 };
 
 enum record_kind {
 	RECORD_PORT,
 	RECORD_NETNS,
+	RECORD_OWNER,
 	RECORD_SET,
 	RECORD_MR,
 	RECORD_FLOW,
@@ -70,9 +102,9 @@ struct record {
 	uint32_t qps;
 	union {
 		struct {
-			uint32_t sets, uncounted_qps;
+			uint32_t sets, uncounted_qps, lifespan_ms;
 			uint64_t missed_binds;
-		} netns;
+		} usage;
 		struct {
 			uint64_t size;
 		} mr;
@@ -105,25 +137,41 @@ struct device {
 	uint32_t ifindex;
 	const char *ifname;
 	uint32_t num_ports;
+	/* It is exclusive to another namespace, where its name may be anyone's. */
+	bool elsewhere;
 	/* NULL if the module is not attached to it. */
 	const char *provider;
 	const char *declined;
 	int decline_error;
 	uint32_t faults;
 	bool has_sets, has_missed_binds;
-	uint32_t sets, max_sets, incomplete_netns;
+	uint32_t sets, max_sets, incomplete_netns, incomplete_jobs;
 	uint64_t missed_binds;
 	struct family *families;
 	struct problem *problems;
+	/* What it does not count, by design. */
+	struct problem *notes;
 	struct device *next;
+};
+
+/* Who is asking. */
+struct caller {
+	/* The module is new enough to know the rest, and owners other than namespaces. */
+	bool known;
+	bool sees_node, jobs_are_owners, has_cgroup2;
+	uint32_t kind;
+	uint64_t id;
 };
 
 struct sample {
 	struct obstack arena;
 	/* When the values were read. A dump that waits for some device ends much later. */
 	double time;
+	/* The same, by the calendar. */
+	time_t date;
 	/* Since the sample that the rates are against, or 0 if there are none. */
 	double interval;
+	struct caller caller;
 	struct counter *counters;
 	struct record *records[NUM_RECORD_KINDS];
 	struct device *devices;
@@ -142,5 +190,10 @@ void sample_sort_mrs(struct sample *sample);
 bool counter_is(const struct counter *counter, enum counter_kind kind);
 const char *counter_rate_unit(const struct counter *counter);
 const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner);
+const char *owner_kind_name(const struct identity *identity);
+bool record_is_hosts(const struct record *record);
+bool record_is_over(const struct record *record);
+bool record_has_moved(const struct record *record);
+const struct value *record_value(const struct record *record, const char *name, size_t position);
 
 #endif

@@ -20,6 +20,8 @@ struct filter {
 	size_t num_devices;
 	const char **counters;
 	size_t num_counters;
+	/* In seconds. Owners that ended no longer ago are wanted too. */
+	double since;
 };
 
 bool selector_parse(struct selector *selector, const char *text);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* JSON: an array of objects, on one line. */
 #include <json.h>
+#include <uapi/rdmastat.h>
 
 #include "model/health.h"
+#include "model/names.h"
 #include "out/json.h"
 
 /* These two take over @value, and return it. */
@@ -75,6 +77,36 @@ static void add_process(struct json_object *object, const struct owner *owner)
 	add_text(object, "cgroup", owner->cgroup);
 }
 
+static void add_owner_name(struct json_object *object, const struct identity *identity)
+{
+	if (!identity)
+		return;
+	add_text(object, "owner", identity->name);
+	add_text(object, "kind", owner_kind_name(identity));
+}
+
+static void add_identity(struct json_object *object, const struct owner *owner)
+{
+	const struct identity *identity = owner->identity;
+	struct name names[MAX_NAMES];
+
+	add_owner_name(object, identity);
+	add_number(object, "id", identity->id);
+	add(object, "exited", json_object_new_boolean(identity->exited));
+	add_real(object, "start", identity->started / 1000.0);
+	if (identity->exited)
+		add_real(object, "end", identity->ended / 1000.0);
+	if (identity->kind == RDMASTAT_OWNER_NETNS) {
+		add_netns(object, owner);
+		if (owner->pid)
+			add_number(object, "pid", owner->pid);
+	}
+	if (identity->has_uid)
+		add_number(object, "uid", identity->uid);
+	for (size_t i = 0, num = names_list(identity, names); i < num; i++)
+		add_text(object, names[i].key, names[i].value);
+}
+
 static void add_totals(struct json_object *object, const struct record *record)
 {
 	for_each_value(value, record)
@@ -90,7 +122,7 @@ static void add_stale(struct json_object *object, const struct stale *families)
 }
 
 /* Where any driver may name the counters, they are an object of their own. */
-static void add_port_or_netns(struct json_object *object, const struct record *record)
+static void add_port_or_usage(struct json_object *object, const struct record *record)
 {
 	add_totals(add(object, "counters", json_object_new_object()), record);
 	add_device(object, record->key.ifindex, record->ifname);
@@ -98,13 +130,17 @@ static void add_port_or_netns(struct json_object *object, const struct record *r
 		add_number(object, "port", record->key.port);
 		return;
 	}
-	add_netns(object, &record->owner);
-	add_process(object, &record->owner);
+	if (record->kind == RECORD_OWNER) {
+		add_identity(object, &record->owner);
+	} else {
+		add_netns(object, &record->owner);
+		add_process(object, &record->owner);
+	}
 	add_number(object, "port", record->key.port);
-	add_number(object, "sets", record->netns.sets);
+	add_number(object, "sets", record->usage.sets);
 	add_number(object, "qps", record->qps);
-	add_number(object, "uncounted_qps", record->netns.uncounted_qps);
-	add_number(object, "missed_binds", record->netns.missed_binds);
+	add_number(object, "uncounted_qps", record->usage.uncounted_qps);
+	add_number(object, "missed_binds", record->usage.missed_binds);
 }
 
 static void add_mr(struct json_object *object, const struct record *record)
@@ -113,6 +149,7 @@ static void add_mr(struct json_object *object, const struct record *record)
 	add_netns(object, &record->owner);
 	add_number(object, "mrn", record->key.id);
 	add_process(object, &record->owner);
+	add_owner_name(object, record->owner.identity);
 	add_number(object, "size", record->mr.size);
 	add_totals(object, record);
 }
@@ -127,6 +164,7 @@ static void add_flow(struct json_object *object, const struct record *record)
 	add_netns(object, &record->owner);
 	add_number(object, "id", record->key.id);
 	add_process(object, &record->owner);
+	add_owner_name(object, record->owner.identity);
 	add_number(object, "flows", record->flow.flows);
 	add_number(object, "qps", record->qps);
 	add_totals(object, record);
@@ -141,7 +179,7 @@ static struct json_object *append_record(struct json_object *array, const struct
 	else if (record->kind == RECORD_FLOW)
 		add_flow(object, record);
 	else
-		add_port_or_netns(object, record);
+		add_port_or_usage(object, record);
 	add_stale(object, record->stale);
 	return object;
 }
@@ -187,6 +225,14 @@ static void add_family(struct json_object *object, const struct family *family)
 	add_number(object, "port", family->port);
 }
 
+static void add_texts(struct json_object *object, const char *key, const struct problem *texts)
+{
+	struct json_object *list = add(object, key, json_object_new_array());
+
+	for_each(const struct problem, each, texts)
+		append(list, json_object_new_string(each->text));
+}
+
 static void add_status(struct json_object *object, const struct device *device)
 {
 	struct json_object *list;
@@ -195,9 +241,9 @@ static void add_status(struct json_object *object, const struct device *device)
 	list = add(object, "families", json_object_new_array());
 	for_each(const struct family, family, device->families)
 		add_family(append(list, json_object_new_object()), family);
-	list = add(object, "problems", json_object_new_array());
-	for_each(const struct problem, problem, device->problems)
-		append(list, json_object_new_string(problem->text));
+	add_texts(object, "problems", device->problems);
+	if (device->notes)
+		add_texts(object, "notes", device->notes);
 
 	add_text(object, "provider", device->provider);
 	add_text(object, "declined", device->declined);
@@ -306,6 +352,11 @@ static void add_row_key(struct json_object *object, const struct row *row, enum 
 
 static void add_row_owner(struct json_object *object, const struct row *row, enum view view)
 {
+	if (view == VIEW_OWNER && row->owner->identity) {
+		add_identity(object, row->owner);
+		add_number(object, "uncounted_qps", row->record->usage.uncounted_qps);
+		return;
+	}
 	if (view == VIEW_MR) {
 		add_number(object, "mrn", row->key.id);
 		add_number(object, "size", row->record->mr.size);
@@ -315,8 +366,8 @@ static void add_row_owner(struct json_object *object, const struct row *row, enu
 		add_number(object, "inode", row->owner->inode);
 	add_text(object, "netns", row->owner->netns);
 	add_process(object, row->owner);
-	if (view == VIEW_CONTAINER)
-		add_number(object, "uncounted_qps", row->record->netns.uncounted_qps);
+	if (view == VIEW_CONTAINER || view == VIEW_OWNER)
+		add_number(object, "uncounted_qps", row->record->usage.uncounted_qps);
 }
 
 static void add_sum(struct json_object *object, const char *key, const struct row *row,

@@ -7,13 +7,14 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "model/names.h"
 #include "out/screen.h"
 #include "util/text.h"
 
 #define MIN_WHO_WIDTH	22
 #define MAX_WHO_WIDTH	44
 #define DETAIL_LINES	8
-#define QP_VIEWS	(BIT(VIEW_PORT) | BIT(VIEW_CONTAINER) | BIT(VIEW_PROCESS))
+#define QP_VIEWS	(~BIT(VIEW_MR))
 
 enum { RED = 1, YELLOW };
 
@@ -166,8 +167,8 @@ static const char *cell_text(const struct row *row, const struct column *column,
 
 	if (!column->rank && row->stale)
 		return "STALE";
-	if (!column->rank && record->kind == RECORD_NETNS && row->owner &&
-	    record->netns.uncounted_qps)
+	if (!column->rank && (record->kind == RECORD_NETNS || record->kind == RECORD_OWNER) &&
+	    row->owner && record->usage.uncounted_qps)
 		return "NO SET";
 
 	switch (column->cell) {
@@ -197,7 +198,9 @@ static attr_t colour_of(const struct row *row)
 static void put_row(const struct screen *screen, struct layout layout, int y,
 		    const struct row *row, attr_t look)
 {
-	static const char * const titles[NUM_VIEWS] = { "PORT", "CONTAINER", "PROCESS", "MR" };
+	static const char * const titles[NUM_VIEWS] = {
+		"PORT", "CONTAINER", "PROCESS", "MR", "OWNER",
+	};
 	int x = layout.who_width + 1;
 	char human[HUMAN_SIZE];
 
@@ -231,11 +234,17 @@ static int put_wrapped(int y, int end, const char *text)
 	return y;
 }
 
-static const char *describe_owner(struct obstack *arena, const struct row *row)
+static const char *describe_owner(struct obstack *arena, const struct row *row, enum view view)
 {
 	const struct owner owner = row->owner ? *row->owner : (struct owner){};
+	struct name names[MAX_NAMES];
 
 	obstack_printf(arena, "link %s  ", row->link);
+	if (view == VIEW_OWNER && owner.identity) {
+		for (size_t i = 0, num = names_list(owner.identity, names); i < num; i++)
+			obstack_printf(arena, "%s %s  ", names[i].key, names[i].value);
+		return arena_finish_text(arena);
+	}
 	if (owner.netns)
 		obstack_printf(arena, "netns %s  ", owner.netns);
 	if (owner.pid)
@@ -259,14 +268,14 @@ static const char *describe_rates(struct obstack *arena, const struct row *row)
 	return arena_finish_text(arena);
 }
 
-static void put_details(int y, int end, const struct row *row)
+static void put_details(int y, int end, const struct row *row, enum view view)
 {
 	const struct counter_info *info = row->mostly ? row->mostly->info : NULL;
 	struct obstack arena;
 
 	arena_init(&arena);
 	mvhline(y, 0, unicode ? ACS_HLINE : '-', COLS);
-	put(y + 1, 0, COLS, describe_owner(&arena, row));
+	put(y + 1, 0, COLS, describe_owner(&arena, row, view));
 	y = put_wrapped(y + 2, end - 3, describe_rates(&arena, row));
 	if (info)
 		put_wrapped(y, end, arena_printf(&arena, "%s: %s %s", info->name, info->meaning,
@@ -309,7 +318,7 @@ void screen_draw(const struct screen *screen)
 		put_row(screen, layout, y, ranking->rows[i],
 			screen->has_picked && i == picked ? A_REVERSE : A_NORMAL);
 	if (end < bottom)
-		put_details(end, bottom, ranking->rows[picked]);
+		put_details(end, bottom, ranking->rows[picked], screen->view);
 
 	if (!screen->ranking)
 		put(2, 0, COLS, "Measuring...");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Text for people, in the manner of iproute2. */
 #include "model/health.h"
+#include "model/names.h"
 #include "out/prometheus.h"
 #include "out/text.h"
 #include "util/text.h"
@@ -86,17 +87,61 @@ static void print_port(const struct record *record, bool zeros)
 		puts(record->num_values ? "    (all are zero)" : "    (no counters)");
 }
 
+static void print_usage(const struct record *record)
+{
+	print_number("sets", record->usage.sets);
+	print_number("qps", record->qps);
+	if (record->usage.missed_binds || record->usage.uncounted_qps) {
+		print_number("missed_binds", record->usage.missed_binds);
+		print_number("uncounted_qps", record->usage.uncounted_qps);
+	}
+}
+
 static void print_netns(const struct record *record)
 {
 	print_owner(&record->owner);
-	print_number("sets", record->netns.sets);
-	print_number("qps", record->qps);
-	if (record->netns.missed_binds) {
-		print_number("missed_binds", record->netns.missed_binds);
-		print_number("uncounted_qps", record->netns.uncounted_qps);
-	}
+	print_usage(record);
 	end_line(record);
 	print_totals(record, true);
+}
+
+static void print_time(const char *key, uint64_t milliseconds)
+{
+	time_t time = milliseconds / 1000;
+	char text[32];
+
+	strftime(text, sizeof(text), "%FT%T", localtime(&time));
+	print_field(key, text);
+}
+
+static void print_identity(const struct record *record, bool zeros)
+{
+	const struct identity *identity = record->owner.identity;
+
+	print_field("owner", identity->name);
+	print_field("kind", owner_kind_name(identity));
+	print_field("user", identity->user);
+	print_field("comm", identity->comm);
+	print_time("start", identity->started);
+	if (identity->exited)
+		print_time("end", identity->ended);
+	if (!record_is_over(record) || record->usage.missed_binds)
+		print_usage(record);
+	end_line(record);
+
+	if (print_totals(record, zeros))
+		return;
+	if (record->usage.uncounted_qps || record->usage.missed_binds)
+		puts("    (not counted: its QPs were in no set of its own)");
+	else
+		puts(record->num_values ? "    (all are zero)" : "    (no counters)");
+}
+
+static void print_resource_owner(const struct owner *owner)
+{
+	print_owner(owner);
+	if (owner->identity)
+		print_field("owner", owner->identity->name);
 }
 
 /* The first that the catalog has after @after. Each driver has an order of its own. */
@@ -123,7 +168,7 @@ static void print_mr(const struct record *record)
 		print_field("size", "implicit");
 	else
 		print_number("size", record->mr.size);
-	print_owner(&record->owner);
+	print_resource_owner(&record->owner);
 	if (value)
 		fputs_unlocked("\n   ", stdout);
 	for (; value; value = next_in_catalog(record, value))
@@ -134,7 +179,7 @@ static void print_mr(const struct record *record)
 static void print_flow(const struct record *record)
 {
 	print_number("id", record->key.id);
-	print_owner(&record->owner);
+	print_resource_owner(&record->owner);
 	for (uint32_t i = 0; i < record->flow.num_qpns; i++)
 		printf("%s%u", i ? "," : " lqpn ", record->flow.qpns[i]);
 	if (record->flow.num_qpns < record->qps)
@@ -153,6 +198,8 @@ static void print_records(const struct record *records, bool zeros)
 			print_port(record, zeros);
 		else if (record->kind == RECORD_NETNS)
 			print_netns(record);
+		else if (record->kind == RECORD_OWNER)
+			print_identity(record, zeros);
 		else if (record->kind == RECORD_MR)
 			print_mr(record);
 		else
@@ -166,7 +213,9 @@ static void start_rate(const struct record *record, const char *clock)
 
 	printf("%s ", clock);
 	print_link(record->ifname, record->key.port);
-	if (owner->netns)
+	if (record->kind == RECORD_OWNER)
+		print_field("owner", owner->identity->name);
+	else if (owner->netns)
 		print_field("netns", owner->netns);
 	else if (owner->inode)
 		print_number("inode", owner->inode);
@@ -248,6 +297,8 @@ static void print_device(const struct device *device)
 		print_family(family);
 	for_each(const struct problem, problem, device->problems)
 		printf("    problem: %s\n", problem->text);
+	for_each(const struct problem, note, device->notes)
+		printf("    note: %s\n", note->text);
 }
 
 static void print_status(const struct device *devices)

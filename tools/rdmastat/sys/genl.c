@@ -8,6 +8,7 @@
 #include "sys/genl.h"
 #include "sys/netlink.h"
 #include "sys/nldev.h"
+#include "sys/owners.h"
 #include "sys/parse.h"
 #include "sys/procfs.h"
 #include "util/clock.h"
@@ -15,9 +16,19 @@
 /* So many fit a request. Beyond that, all are asked. */
 #define MAX_NAMED_DEVICES	1024
 
+#define TOO_OLD_MESSAGE		"the loaded module is older than this command: reload it"
+
+struct module {
+	/* Each load gives the family another number. 0 without the module. */
+	uint16_t family;
+	/* An upgrade leaves the old one running. */
+	bool has_owners;
+};
+
 static const uint8_t commands[NUM_RECORD_KINDS] = {
 	[RECORD_PORT] = RDMASTAT_CMD_PORT_GET,
 	[RECORD_NETNS] = RDMASTAT_CMD_NETNS_GET,
+	[RECORD_OWNER] = RDMASTAT_CMD_OWNER_GET,
 	[RECORD_SET] = RDMASTAT_CMD_SET_GET,
 	[RECORD_MR] = RDMASTAT_CMD_MR_GET,
 	[RECORD_FLOW] = RDMASTAT_CMD_FLOW_GET,
@@ -33,35 +44,59 @@ static struct nlmsghdr *request(uint16_t type, uint8_t cmd, uint16_t flags)
 	return nlh;
 }
 
-static int on_family(const struct nlmsghdr *nlh, void *family)
+static int on_family(const struct nlmsghdr *nlh, void *data)
 {
+	const struct nlattr *last = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_MAXATTR);
 	const struct nlattr *id = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID);
+	struct module *module = data;
 
-	*(uint16_t *)family = id ? mnl_attr_get_u16(id) : 0;
+	module->family = id ? mnl_attr_get_u16(id) : 0;
+	module->has_owners = last && mnl_attr_get_u32(last) >= RDMASTAT_A_OWNER_KIND;
 	return MNL_CB_OK;
 }
 
-/* Each load of the module gives the family another number. 0 without the module. */
-static uint16_t find_family(void)
+static struct module find_module(void)
 {
-	uint16_t family = 0;
+	struct module module = {};
 	int error;
 
 	mnl_attr_put_strz(request(GENL_ID_CTRL, CTRL_CMD_GETFAMILY, NLM_F_ACK),
 			  CTRL_ATTR_FAMILY_NAME, RDMASTAT_GENL_NAME);
-	error = netlink_talk(NETLINK_GENERIC, on_family, &family);
+	error = netlink_talk(NETLINK_GENERIC, on_family, &module);
 	if (error && error != ENOENT)
 		fail(EXIT_FAILURE, "cannot look for the module: %s", netlink_explain(error));
-	return family;
+	return module;
+}
+
+static void talk(mnl_cb_t parse, struct parser *parser)
+{
+	int error = netlink_talk(NETLINK_GENERIC, parse, parser);
+
+	if (error == EOPNOTSUPP)
+		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
+	if (error)
+		fail(find_module().family ? EXIT_FAILURE : EXIT_NOT_LOADED,
+		     "the module cannot answer: %s", strerror(error));
+}
+
+static void ask_for_owners(struct nlmsghdr *nlh, const struct parser *parser, unsigned int wanted)
+{
+	mnl_attr_put_u64(nlh, RDMASTAT_A_SINCE, parser->filter->since * 1000);
+	if (wanted & ONLY_NAMES)
+		mnl_attr_put(nlh, RDMASTAT_A_NO_COUNTERS, 0, "");
+	if (wanted & ONLY_OWN) {
+		mnl_attr_put_u32(nlh, RDMASTAT_A_OWNER_KIND, parser->sample->caller.kind);
+		mnl_attr_put_u64(nlh, RDMASTAT_A_OWNER_ID, parser->sample->caller.id);
+	}
 }
 
 /* The dumps of a sample share their firmware queries, and ask no device that is not wanted. */
-static void dump(uint16_t family, uint8_t cmd, mnl_cb_t parse, struct parser *parser)
+static struct nlmsghdr *begin_dump(uint16_t family, uint8_t cmd, const struct parser *parser)
 {
 	struct nlmsghdr *nlh = request(family, cmd, NLM_F_DUMP);
 	struct sample *sample = parser->sample;
 	const struct device *device;
-	int count, error;
+	int count;
 
 	LL_COUNT(sample->devices, device, count);
 	if (parser->filter->num_devices && count <= MAX_NAMED_DEVICES)
@@ -71,36 +106,72 @@ static void dump(uint16_t family, uint8_t cmd, mnl_cb_t parse, struct parser *pa
 		mnl_attr_put_u32(nlh, RDMASTAT_A_MAX_AGE, (clock_now() - sample->time) * 1000 + 1);
 	else
 		sample->time = clock_now();
-
-	error = netlink_talk(NETLINK_GENERIC, parse, parser);
-	if (error == EOPNOTSUPP)
-		fail(EXIT_FAILURE, "the loaded module is older than this command: reload it");
-	if (error)
-		fail(find_family() ? EXIT_FAILURE : EXIT_NOT_LOADED,
-		     "the module cannot answer: %s", strerror(error));
+	return nlh;
 }
 
-/* NULL without the module. */
+/* nldev does not list a device that is exclusive to another namespace. */
+static void list_devices(struct module module, struct parser *parser)
+{
+	struct sample *sample = parser->sample;
+
+	if (sample->caller.sees_node) {
+		request(module.family, RDMASTAT_CMD_STATUS_GET, NLM_F_DUMP);
+		talk(parse_device_name, parser);
+	}
+	nldev_list_devices(sample, parser->filter);
+	for_each(struct device, device, sample->devices)
+		device->elsewhere = !device->num_ports;
+}
+
+static unsigned int adapt(unsigned int wanted, struct module module)
+{
+	if (!module.has_owners && (wanted & BIT(RECORD_OWNER)))
+		return (wanted & ~BIT(RECORD_OWNER)) | BIT(RECORD_NETNS);
+	if (module.has_owners && (wanted & (BIT(RECORD_MR) | BIT(RECORD_FLOW))) &&
+	    !(wanted & BIT(RECORD_OWNER)))
+		return wanted | BIT(RECORD_OWNER) | ONLY_NAMES;
+	return wanted;
+}
+
+/* NULL without the module. One that knows no other owners gives namespaces in their place. */
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 {
+	bool from_firmware = wanted != BIT(RECORD_MR);
 	struct parser parser = { .filter = filter };
-	uint16_t family = find_family();
+	struct module module = find_module();
+	struct nlmsghdr *nlh;
 
-	if (!family)
+	if (!module.family)
 		return NULL;
 
 	parser.sample = sample_new();
+	parser.sample->date = time(NULL);
+	if (module.has_owners) {
+		request(module.family, RDMASTAT_CMD_CALLER_GET, NLM_F_DUMP);
+		talk(parse_caller, &parser);
+		parser.sample->caller.has_cgroup2 = procfs_has_cgroup2();
+	}
 	if (filter->num_devices || (wanted & WITH_DEVICES))
-		nldev_list_devices(parser.sample, filter);
-	for (; parser.kind < NUM_RECORD_KINDS; parser.kind++)
-		if (wanted & BIT(parser.kind))
-			dump(family, commands[parser.kind], parse_record, &parser);
+		list_devices(module, &parser);
+
+	wanted = adapt(wanted, module);
+	for (; parser.kind < NUM_RECORD_KINDS; parser.kind++) {
+		if (!(wanted & BIT(parser.kind)))
+			continue;
+		nlh = begin_dump(module.family, commands[parser.kind], &parser);
+		if (parser.kind == RECORD_OWNER)
+			ask_for_owners(nlh, &parser, wanted);
+		talk(parse_record, &parser);
+	}
 	/* Last, since firmware that nobody has asked has not failed yet. */
-	if (wanted != BIT(RECORD_MR))
-		dump(family, RDMASTAT_CMD_STATUS_GET, parse_status, &parser);
+	if (from_firmware) {
+		begin_dump(module.family, RDMASTAT_CMD_STATUS_GET, &parser);
+		talk(parse_status, &parser);
+	}
 
 	health_mark_stale(parser.sample);
 	procfs_describe_owners(parser.sample);
+	owners_name(parser.sample);
 	sample_sort_mrs(parser.sample);
 	filter_values(filter, parser.sample);
 	return parser.sample;
@@ -113,4 +184,10 @@ struct sample *genl_sample(const struct filter *filter, unsigned int wanted)
 	if (!sample)
 		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);
 	return sample;
+}
+
+void genl_need_owners(const struct sample *sample)
+{
+	if (!sample->caller.known)
+		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
 }

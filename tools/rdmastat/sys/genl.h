@@ -8,8 +8,12 @@
 
 /* Beside a bit for each kind of record: every device, and what its problems are told by. */
 #define WITH_DEVICES		BIT(NUM_RECORD_KINDS)
+/* Of owners: only their names, and only the caller's own. */
+#define ONLY_NAMES		BIT(NUM_RECORD_KINDS + 1)
+#define ONLY_OWN		BIT(NUM_RECORD_KINDS + 2)
 
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted);
 struct sample *genl_sample(const struct filter *filter, unsigned int wanted);
+void genl_need_owners(const struct sample *sample);
 
 #endif

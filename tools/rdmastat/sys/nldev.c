@@ -41,7 +41,7 @@ static int on_device(const struct nlmsghdr *nlh, void *data)
 	return MNL_CB_OK;
 }
 
-/* Those that @filter wants, whether the module has them or not. */
+/* Those that @filter wants, whether the module has them or not. @sample may have others. */
 void nldev_list_devices(struct sample *sample, const struct filter *filter)
 {
 	struct device_reply reply = { sample, filter };

@@ -85,6 +85,37 @@ static void parse_flow(struct sample *sample, const struct nlmsghdr *nlh,
 			record->flow.qpns[record->flow.num_qpns++] = number(attr);
 }
 
+/* Of a resource, the module tells only the kind and the id, and only if it is a job's. */
+static struct identity *parse_identity(struct sample *sample, const struct attributes *attrs)
+{
+	struct identity *identity = arena_new(&sample->arena, struct identity);
+
+	identity->kind = number(attrs->of[RDMASTAT_A_OWNER_KIND]);
+	identity->id = number(attrs->of[RDMASTAT_A_OWNER_ID]);
+	identity->whole_port = attrs->of[RDMASTAT_A_WHOLE_PORT];
+	identity->exited = attrs->of[RDMASTAT_A_ENDED];
+	identity->started = number(attrs->of[RDMASTAT_A_STARTED]);
+	identity->ended = number(attrs->of[RDMASTAT_A_ENDED]);
+	identity->former_inode = number(attrs->of[RDMASTAT_A_FORMER_INODE]);
+	identity->has_uid = attrs->of[RDMASTAT_A_UID];
+	identity->uid = number(attrs->of[RDMASTAT_A_UID]);
+	identity->comm = text(sample, attrs->of[RDMASTAT_A_COMM]);
+	identity->cgroup = text(sample, attrs->of[RDMASTAT_A_CGROUP]);
+	identity->module = text(sample, attrs->of[RDMASTAT_A_KERNEL_NAME]);
+	return identity;
+}
+
+static void parse_owner(struct sample *sample, const struct attributes *attrs,
+			struct record *record)
+{
+	struct identity *identity = parse_identity(sample, attrs);
+
+	record->owner.identity = identity;
+	/* Jobs have the cookie of the host. */
+	if (identity->kind > RDMASTAT_OWNER_NETNS)
+		record->key.id = identity->id * (RDMASTAT_OWNER_MAX + 1) + identity->kind;
+}
+
 int parse_record(const struct nlmsghdr *nlh, void *data)
 {
 	const struct parser *parser = data;
@@ -111,10 +142,16 @@ int parse_record(const struct nlmsghdr *nlh, void *data)
 	if (attrs.count[RDMASTAT_A_COUNTER])
 		parse_values(sample, nlh, attrs.count[RDMASTAT_A_COUNTER], record);
 
-	if (record->kind == RECORD_NETNS) {
-		record->netns.sets = number(attrs.of[RDMASTAT_A_SETS]);
-		record->netns.uncounted_qps = number(attrs.of[RDMASTAT_A_UNCOUNTED_QPS]);
-		record->netns.missed_binds = number(attrs.of[RDMASTAT_A_MISSED_BINDS]);
+	if (record->kind == RECORD_OWNER)
+		parse_owner(sample, &attrs, record);
+	else if (attrs.of[RDMASTAT_A_OWNER_KIND])
+		record->owner.identity = parse_identity(sample, &attrs);
+
+	if (record->kind == RECORD_NETNS || record->kind == RECORD_OWNER) {
+		record->usage.lifespan_ms = number(attrs.of[RDMASTAT_A_LIFESPAN]);
+		record->usage.sets = number(attrs.of[RDMASTAT_A_SETS]);
+		record->usage.uncounted_qps = number(attrs.of[RDMASTAT_A_UNCOUNTED_QPS]);
+		record->usage.missed_binds = number(attrs.of[RDMASTAT_A_MISSED_BINDS]);
 	} else if (record->kind == RECORD_MR) {
 		record->mr.size = number(attrs.of[RDMASTAT_A_LENGTH]);
 	} else if (record->kind == RECORD_FLOW) {
@@ -155,6 +192,7 @@ static void parse_device(struct sample *sample, const struct attributes *attrs,
 	device->has_missed_binds = attrs->of[RDMASTAT_A_MISSED_BINDS];
 	device->missed_binds = number(attrs->of[RDMASTAT_A_MISSED_BINDS]);
 	device->incomplete_netns = number(attrs->of[RDMASTAT_A_INCOMPLETE_NETNS]);
+	device->incomplete_jobs = number(attrs->of[RDMASTAT_A_INCOMPLETE_JOBS]);
 }
 
 int parse_status(const struct nlmsghdr *nlh, void *data)
@@ -176,5 +214,30 @@ int parse_status(const struct nlmsghdr *nlh, void *data)
 		family = parse_family(parser->sample, nest, number(attrs.of[RDMASTAT_A_PORT]));
 		LL_APPEND(device->families, family);
 	}
+	return MNL_CB_OK;
+}
+
+/* Takes only the device of a status message. */
+int parse_device_name(const struct nlmsghdr *nlh, void *data)
+{
+	struct attributes attrs = {};
+
+	/* The status of port 0 would pass a filter for any port. */
+	if (!netlink_find(nlh, GENL_HDRLEN, RDMASTAT_A_PROVIDER))
+		begin(data, nlh, &attrs);
+	return MNL_CB_OK;
+}
+
+int parse_caller(const struct nlmsghdr *nlh, void *data)
+{
+	const struct parser *parser = data;
+
+	parser->sample->caller = (struct caller){
+		.known = true,
+		.sees_node = netlink_find(nlh, GENL_HDRLEN, RDMASTAT_A_SEES_NODE),
+		.jobs_are_owners = netlink_find(nlh, GENL_HDRLEN, RDMASTAT_A_JOBS_ARE_OWNERS),
+		.kind = number(netlink_find(nlh, GENL_HDRLEN, RDMASTAT_A_OWNER_KIND)),
+		.id = number(netlink_find(nlh, GENL_HDRLEN, RDMASTAT_A_OWNER_ID)),
+	};
 	return MNL_CB_OK;
 }

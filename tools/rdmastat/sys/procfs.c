@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <uapi/rdmastat.h>
 
 #include "sys/procfs.h"
 #include "util/text.h"
@@ -86,12 +87,12 @@ static void scan(struct directory *known, const char *path,
 }
 
 /* Read a file of a process, without its last newline. It may have exited. */
-static bool read_proc(int pid, const char *name, char *text, size_t size)
+static bool read_proc(const char *pid, const char *name, char *text, size_t size)
 {
 	size_t length;
 	FILE *file;
 
-	snprintf(text, size, "/proc/%d/%s", pid, name);
+	snprintf(text, size, "/proc/%s/%s", pid, name);
 	file = fopen(text, "re");
 	if (!file)
 		return false;
@@ -115,7 +116,7 @@ static const char *cgroup_path(const char *text)
 static const struct process *process_for(struct directory *known, int pid)
 {
 	struct process *process;
-	char text[4 * PATH_MAX];
+	char text[4 * PATH_MAX], folder[16];
 
 	HASH_FIND_INT(known->processes, &pid, process);
 	if (process)
@@ -123,12 +124,20 @@ static const struct process *process_for(struct directory *known, int pid)
 
 	process = arena_new(known->arena, struct process);
 	process->pid = pid;
-	if (read_proc(pid, "comm", text, sizeof(text)))
+	snprintf(folder, sizeof(folder), "%d", pid);
+	if (read_proc(folder, "comm", text, sizeof(text)))
 		process->comm = text_copy_valid(known->arena, text);
-	if (read_proc(pid, "cgroup", text, sizeof(text)) && cgroup_path(text))
+	if (read_proc(folder, "cgroup", text, sizeof(text)) && cgroup_path(text))
 		process->cgroup = text_copy_valid(known->arena, cgroup_path(text));
 	HASH_ADD_INT(known->processes, pid, process);
 	return process;
+}
+
+static bool is_namespace(const struct record *record)
+{
+	return record->kind == RECORD_NETNS ||
+	       (record->kind == RECORD_OWNER &&
+		record->owner.identity->kind == RDMASTAT_OWNER_NETNS);
 }
 
 /* A namespace is known by one of its processes. */
@@ -140,7 +149,7 @@ static void describe(struct directory *known, struct record *record)
 		const struct netns *netns = netns_for(known, owner->inode);
 
 		owner->netns = netns->name;
-		if (record->kind == RECORD_NETNS)
+		if (is_namespace(record))
 			owner->pid = netns->oldest_pid;
 	}
 	if (owner->pid) {
@@ -151,6 +160,14 @@ static void describe(struct directory *known, struct record *record)
 	}
 }
 
+static bool has_namespaces(const struct sample *sample)
+{
+	for_each(const struct record, record, sample->records[RECORD_OWNER])
+		if (is_namespace(record) && record->owner.inode)
+			return true;
+	return sample->records[RECORD_NETNS];
+}
+
 void procfs_describe_owners(struct sample *sample)
 {
 	struct directory known = { .arena = &sample->arena };
@@ -159,7 +176,7 @@ void procfs_describe_owners(struct sample *sample)
 	if (!stat("/proc/self/ns/net", &st))
 		known.nsfs = st.st_dev;
 	scan(&known, NETNS_RUN_DIR, note_name);
-	if (sample->records[RECORD_NETNS])
+	if (has_namespaces(sample))
 		scan(&known, "/proc", note_process);
 
 	for (int kind = 0; kind < NUM_RECORD_KINDS; kind++)
@@ -167,4 +184,13 @@ void procfs_describe_owners(struct sample *sample)
 			describe(&known, record);
 	HASH_CLEAR(hh, known.namespaces);
 	HASH_CLEAR(hh, known.processes);
+}
+
+/* False only if it is certain that the unified hierarchy has never been mounted. */
+bool procfs_has_cgroup2(void)
+{
+	char text[4 * PATH_MAX];
+
+	return !read_proc("self", "cgroup", text, sizeof(text)) || !strncmp(text, "0::", 3) ||
+	       strstr(text, "\n0::");
 }

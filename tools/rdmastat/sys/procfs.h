@@ -5,5 +5,6 @@
 #include "model/sample.h"
 
 void procfs_describe_owners(struct sample *sample);
+bool procfs_has_cgroup2(void);
 
 #endif

@@ -20,6 +20,12 @@ void schedule_advance(struct schedule *schedule)
 		schedule->due = clock_now() + schedule->interval;
 }
 
+/* How far back so many samples can be, even if one was very late. */
+double schedule_reach(const struct schedule *schedule, int samples)
+{
+	return samples * schedule->interval + 60;
+}
+
 void schedule_sleep(const struct schedule *schedule)
 {
 	struct timespec due = { schedule->due, (schedule->due - (time_t)schedule->due) * 1e9 };

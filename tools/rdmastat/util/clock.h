@@ -12,6 +12,7 @@ struct schedule {
 
 double clock_now(void);
 void schedule_advance(struct schedule *schedule);
+double schedule_reach(const struct schedule *schedule, int samples);
 void schedule_sleep(const struct schedule *schedule);
 
 #endif

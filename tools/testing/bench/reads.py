@@ -18,7 +18,7 @@ def cold_queries(device: Device, netns: str | None = None) -> int:
 
 
 def sets(rig: Rig) -> None:
-    device = rig.mlx5()
+    device = rig.mlx5(max_qp_cnt=255)
     for qpn in device.job().create_many(128):
         device.bind(qpn)
     stock, ours = rig.in_turn(lambda: rig.time(
@@ -38,7 +38,7 @@ def port(rig: Rig) -> None:
 
 
 def containers(rig: Rig) -> None:
-    guest, alone, crowded = rig.guest, rig.mlx5(), rig.mlx5()
+    guest, alone, crowded = rig.guest, rig.mlx5(), rig.mlx5(max_qp_cnt=255)
     guest.load()
     pod = rig.netns("pod")
     for device in alone, crowded:

@@ -94,7 +94,7 @@ def scale(rig: Rig) -> None:
 
 def hardware_sets(rig: Rig) -> None:
     """These stay when we are unloaded, so see what making them takes."""
-    device = rig.mlx5()
+    device = rig.mlx5(max_qp_cnt=255)
     rig.guest.load()
     qpns = device.job().create_many(250)
     before = kernel_memory(rig)
@@ -103,3 +103,20 @@ def hardware_sets(rig: Rig) -> None:
     each = (kernel_memory(rig) - before) / len(qpns)
     report("Memory of an mlx5 set, ib_core's part included",
            f"{each:.0f} bytes", "at most 4096", each <= 4096)
+
+
+def brief_owners(rig: Rig) -> None:
+    """The list of those that have ended is full before the first figure."""
+    device = rig.rxe()
+    rig.guest.load()
+    job, used = device.job(), []
+    for count in 2000, 4000, 4000:
+        job.ask("brief-jobs", count, timeout=1200)
+        # A cgroup is noticed to have gone within 2 s, and freed after that.
+        time.sleep(3)
+        used.append(kernel_memory(rig))
+    assert len(device.owners("--since 1h")) == 1024
+    each = (used[-1] - used[0]) / 8000
+    report("Memory after 2,000, 6,000 and 10,000 owners have come and gone",
+           ", ".join(f"{(now - used[0]) / 1024:+.0f} KiB" for now in used)
+           + f": {each:.0f} bytes an owner", "flat, at most 32", each <= 32)

@@ -11,15 +11,87 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "job.h"
 
 #define MAX_WORDS	16
+#define CGROUPS		"/sys/fs/cgroup"
 
 struct ibv_context *context;
 struct ibv_pd *pd;
 struct ibv_cq *cq;
 struct ibv_mr *buffer;
+
+static const char *device_name;
+
+static void open_device(void)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	static char memory[BUFFER_SIZE] __aligned(4096);
+
+	context = NULL;
+	for (int i = 0; devices && devices[i]; i++)
+		if (!strcmp(ibv_get_device_name(devices[i]), device_name))
+			context = ibv_open_device(devices[i]);
+	if (!context)
+		err(1, "cannot open %s", device_name);
+
+	pd = ibv_alloc_pd(context);
+	cq = ibv_create_cq(context, 64, NULL, NULL, 0);
+	buffer = pd ? ibv_reg_mr(pd, memory, BUFFER_SIZE,
+				 IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
+				 IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC) : NULL;
+	if (!cq || !buffer)
+		err(1, "cannot set up %s", device_name);
+}
+
+/* Close the context, which has no QP left, and open another. */
+static int reopen(char **words)
+{
+	int error = ibv_dereg_mr(buffer) ?: ibv_destroy_cq(cq) ?: ibv_dealloc_pd(pd) ?:
+		    ibv_close_device(context);
+
+	open_device();
+	return error;
+}
+
+static int join(const char *folder)
+{
+	char path[512];
+	int file, error;
+
+	snprintf(path, sizeof(path), "%s/cgroup.procs", folder);
+	mkdir(folder, 0755);
+	file = open(path, O_WRONLY);
+	error = write(file, "0", 1) < 0 ? errno : 0;
+	close(file);
+	return error;
+}
+
+/* new-job PATH: make what follows in that cgroup. */
+static int new_job(char **words)
+{
+	char folder[300];
+
+	snprintf(folder, sizeof(folder), CGROUPS "%s", words[0]);
+	return join(folder);
+}
+
+/* brief-jobs COUNT: each has a cgroup, a context and a QP, and ends. */
+static int brief_jobs(char **words)
+{
+	static int serial;
+	char folder[64];
+	int error = 0;
+
+	for (int left = number(words[0]); !error && left; left--) {
+		snprintf(folder, sizeof(folder), CGROUPS "/brief-%d", ++serial);
+		error = join(folder) ?: cycle() ?: join(CGROUPS) ?: reopen(NULL) ?: rmdir(folder);
+	}
+	return error;
+}
 
 /* Leave the network namespace, and keep the QPs that were made in it. */
 static int go_home(char **words)
@@ -72,31 +144,16 @@ static const struct {
 	{ "next-handle", next_handle },
 	{ "go-home", go_home },
 	{ "new-tenant", new_tenant },
+	{ "new-job", new_job },
+	{ "brief-jobs", brief_jobs },
+	{ "reopen", reopen },
+	{ "retries", set_retries },
 	{}
 };
 
 unsigned long number(const char *word)
 {
 	return word ? strtoul(word, NULL, 0) : 0;
-}
-
-static void open_device(const char *name)
-{
-	struct ibv_device **devices = ibv_get_device_list(NULL);
-
-	for (int i = 0; devices && devices[i]; i++)
-		if (!strcmp(ibv_get_device_name(devices[i]), name))
-			context = ibv_open_device(devices[i]);
-	if (!context)
-		err(1, "cannot open %s", name);
-
-	pd = ibv_alloc_pd(context);
-	cq = ibv_create_cq(context, 64, NULL, NULL, 0);
-	buffer = pd ? ibv_reg_mr(pd, aligned_alloc(4096, BUFFER_SIZE), BUFFER_SIZE,
-				 IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
-				 IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC) : NULL;
-	if (!cq || !buffer)
-		err(1, "cannot set up %s", name);
 }
 
 static int run(char *line)
@@ -117,7 +174,8 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		errx(2, "usage: verbs-job DEVICE");
-	open_device(argv[1]);
+	device_name = argv[1];
+	open_device();
 
 	while (fgets(line, sizeof(line), stdin)) {
 		int error = run(line);

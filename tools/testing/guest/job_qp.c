@@ -14,13 +14,17 @@
 
 #define MAX_QPS		16384
 #define IPV4_GID_INDEX	1
+#define TIMEOUT_17_MS	12
 #define QKEY		0x1111
 
 static struct ibv_qp *qps[MAX_QPS];
-static int num_qps;
+static int num_qps, retries, rnr_retries;
 
+/* By its number, or as "last". */
 struct ibv_qp **find_qp(const char *qpn)
 {
+	if (num_qps && qpn && !strcmp(qpn, "last"))
+		return &qps[num_qps - 1];
 	for (int i = 0; i < num_qps; i++)
 		if (qps[i]->qp_num == number(qpn))
 			return &qps[i];
@@ -71,15 +75,28 @@ static int to_rtr(struct ibv_qp *qp, unsigned int peer)
 
 	if (qp->qp_type != IBV_QPT_UD)
 		mask |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
-	if (qp->qp_type == IBV_QPT_RC)
+	if (qp->qp_type == IBV_QPT_RC || qp->qp_type == IBV_QPT_XRC_RECV)
 		mask |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
 	return ibv_modify_qp(qp, &attr, mask);
 }
 
-/* With no timeout and no retries, the packets on the wire are known exactly. */
+/* retries COUNT RNR_COUNT: for later QPs. With none, the packets on the wire are known exactly. */
+int set_retries(char **words)
+{
+	retries = number(words[0]);
+	rnr_retries = number(words[1]);
+	return 0;
+}
+
 static int to_rts(struct ibv_qp *qp)
 {
-	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_RTS, .max_rd_atomic = 1 };
+	struct ibv_qp_attr attr = {
+		.qp_state = IBV_QPS_RTS,
+		.max_rd_atomic = 1,
+		.timeout = retries ? TIMEOUT_17_MS : 0,
+		.retry_cnt = retries,
+		.rnr_retry = rnr_retries,
+	};
 	int mask = IBV_QP_STATE | IBV_QP_SQ_PSN;
 
 	if (qp->qp_type == IBV_QPT_RC)
@@ -122,6 +139,24 @@ static struct ibv_qp *create_xrc_target(void)
 	return attr.xrcd ? ibv_create_qp_ex(context, &attr) : NULL;
 }
 
+static struct ibv_qp *create_rss(void)
+{
+	struct ibv_wq_init_attr queue = { .max_wr = 2, .max_sge = 1, .pd = pd, .cq = cq };
+	struct ibv_wq *wq = ibv_create_wq(context, &queue);
+	struct ibv_rwq_ind_table_init_attr table = { .ind_tbl = &wq };
+	uint8_t key[40] = {};
+	struct ibv_qp_init_attr_ex attr = {
+		.qp_type = IBV_QPT_RAW_PACKET,
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_IND_TABLE |
+			     IBV_QP_INIT_ATTR_RX_HASH,
+		.pd = pd,
+		.rwq_ind_tbl = wq ? ibv_create_rwq_ind_table(context, &table) : NULL,
+		.rx_hash_conf = { IBV_RX_HASH_FUNC_TOEPLITZ, sizeof(key), key },
+	};
+
+	return attr.rwq_ind_tbl ? ibv_create_qp_ex(context, &attr) : NULL;
+}
+
 static struct ibv_qp *create(const char *type)
 {
 	struct ibv_qp_init_attr attr = {
@@ -132,10 +167,12 @@ static struct ibv_qp *create(const char *type)
 		.cap = { .max_send_wr = 2, .max_recv_wr = 2, .max_send_sge = 1, .max_recv_sge = 1 },
 	};
 
+	if (!strcmp(type, "rss"))
+		return create_rss();
 	return strcmp(type, "xrc") ? ibv_create_qp(pd, &attr) : create_xrc_target();
 }
 
-/* create COUNT rc|ud|raw|xrc STATE: prints their numbers. */
+/* create COUNT rc|ud|raw|xrc|rss STATE: prints their numbers. */
 int create_qps(char **words)
 {
 	int err = 0;
@@ -186,7 +223,7 @@ static pthread_t churner;
 static atomic_bool churning;
 static int churn_error, churned, churn_pause_ms;
 
-static int cycle(void)
+int cycle(void)
 {
 	struct ibv_qp *qp = create("rc");
 
@@ -275,6 +312,9 @@ static int transfer_once(struct ibv_qp *from, struct ibv_qp *to, const char *kin
 		send.opcode = IBV_WR_RDMA_WRITE;
 		send.wr.rdma.rkey = ~buffer->rkey;
 		status = IBV_WC_REM_ACCESS_ERR;
+	} else if (!strcmp(kind, "unanswered")) {
+		send.opcode = IBV_WR_RDMA_WRITE;
+		status = IBV_WC_RETRY_EXC_ERR;
 	} else if (!strcmp(kind, "unexpected")) {
 		status = IBV_WC_RNR_RETRY_EXC_ERR;
 	} else {
@@ -298,7 +338,7 @@ int write_to(const char *qpn, uint64_t address, uint32_t rkey)
 	return qp ? ibv_post_send(*qp, &send, &bad) ?: await(IBV_WC_SUCCESS) : -ENOENT;
 }
 
-/* transfer QPN QPN send|write|read|atomic|forbidden|unexpected COUNT SIZE */
+/* transfer QPN QPN send|write|read|atomic|forbidden|unanswered|unexpected COUNT SIZE */
 int transfer(char **words)
 {
 	struct ibv_qp **from = find_qp(words[0]), **to = find_qp(words[1]);

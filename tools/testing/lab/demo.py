@@ -5,12 +5,13 @@ import sys
 
 from .build import Kernel
 from .device import Device
-from .guest import CLASS, Guest
+from .guest import CGROUPS, CLASS, Guest, wait_for
 from .mana import Mana
 from .mlx5 import Mlx5
 from .mlx5_paging import PagingMlx5
 
 TENANTS = {"red": 100, "blue": 20}
+SLURM_JOB = "/system.slice/slurmstepd.scope/job_4711"
 
 
 def say(text: str) -> None:
@@ -57,6 +58,15 @@ def count_flow(guest: Guest) -> None:
         counts.update(packets=1000, bytes=1_500_000)
 
 
+def die_under_slurm(mlx5: Device) -> None:
+    guest, folder = mlx5.guest, CGROUPS + SLURM_JOB
+    guest.run(f"mkdir -p {folder}")
+    job = mlx5.job(cgroup=SLURM_JOB)
+    mlx5.model.traffic(job.create(), local_ack_timeout_err=7, req_cqe_error=1)
+    job.exit()
+    wait_for(lambda: not guest.attempt(f"rmdir {folder}").status, "its end")
+
+
 def main(series: str) -> None:
     guest, mlx5, rxe = start(series)
 
@@ -95,6 +105,10 @@ def main(series: str) -> None:
     show("rdma stat show mr")
     show("rdmastat mr | head -n 2")
     show("rdmastat flow")
+
+    say("A job in Slurm's cgroup loses its peer, and dies. Afterwards:")
+    die_under_slurm(mlx5)
+    show("rdmastat owner --since 10m | grep -A 2 slurm/")
     guest.stop()
 
 

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from .guest import CLASS, Guest
-from .job import Job
+from .job import Job, in_cgroup
 from .nldev import Nldev, Reply
 
 Counters = dict[str, int]
@@ -75,6 +75,14 @@ class Device:
                 for record in self.guest.json("rdmastat -j netns", netns)
                 if record["ifname"] == self.name]
 
+    def owners(self, options: str = "",
+               netns: str | None = None) -> dict[str, dict[str, Any]]:
+        """`rdmastat owner`, by name."""
+        outlast_default_lifespan()
+        return {record["owner"]: record for record
+                in self.guest.json(f"rdmastat -j owner {options}", netns)
+                if record["ifindex"] == self.index}
+
     def status(self, options: str = "",
                netns: str | None = None) -> dict[str, Any]:
         """`rdmastat status`, with the families of port 1 by name."""
@@ -125,5 +133,6 @@ class Device:
     def auto(self, how: str) -> None:
         self.guest.run(f"rdma stat qp set {self.link} auto {how}")
 
-    def job(self, netns: str | None = None) -> Job:
-        return Job(self.guest, self.name, netns)
+    def job(self, netns: str | None = None, cgroup: str = "") -> Job:
+        return Job(self.guest, self.name, netns,
+                   in_cgroup(cgroup) if cgroup else "")

@@ -12,7 +12,7 @@ from .nldev import ACK, DONE, DUMP, HEADER_SIZE, REQUEST, pack, unpack
 
 NETLINK_GENERIC, CONTROLLER, GET_FAMILY = 16, 16, 3
 FAMILY_ID, FAMILY_NAME = 1, 2
-SIZES = {"u32": 4, "u64": 8}
+SIZES = {"flag": 0, "u32": 4, "u64": 8}
 SPEC = yaml.safe_load(
     (CHECKOUT / "Documentation/netlink/specs/rdmastat.yaml").read_text())
 OPERATIONS = {operation["name"]: operation | {"value": value}
@@ -69,10 +69,12 @@ class Genl:
         return payloads[:-1]
 
     def encode(self, operation: str, **numbers: int) -> bytes:
-        names = [attribute["name"] for attribute in SETS["rdmastat"]]
+        known = {attribute["name"].replace("-", "_"):
+                 (kind, SIZES.get(attribute["type"], 0))
+                 for kind, attribute in enumerate(SETS["rdmastat"], 1)}
         return message(self.family, OPERATIONS[operation]["value"], DUMP,
-                       b"".join(pack(names.index(name.replace("_", "-")) + 1,
-                                     struct.pack("I", number))
+                       b"".join(pack(known[name][0],
+                                     number.to_bytes(known[name][1], "little"))
                                 for name, number in numbers.items()))
 
     def dump(self, operation: str, **numbers: int) -> list[dict[str, Any]]:

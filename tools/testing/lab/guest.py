@@ -14,6 +14,7 @@ from .qemu import SLOTS, Qemu, listen
 
 T = TypeVar("T")
 CLASS = "/sys/class/infiniband"
+CGROUPS = "/sys/fs/cgroup"
 KMEMLEAK = "/sys/kernel/debug/kmemleak"
 PROVIDERS = {"mlx5": "rdmastat_mlx5", "mana": "rdmastat_mana",
              "rxe": "rdmastat_rxe"}

@@ -1,15 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
 """A verbs application in a guest: see guest/job.c."""
 
+import shlex
 from typing import NamedTuple
 
-from .guest import Guest
+from .guest import CGROUPS, Guest
 
 # Debian 13's rdma-core cannot prefetch on Soft-RoCE. This runs a program with
 # Debian unstable's.
 NEW_LIBRARIES = "/opt/clients/new/usr/lib/x86_64-linux-gnu"
 NEW_RDMA_CORE = (f"{NEW_LIBRARIES}/ld-linux-x86-64.so.2 --library-path "
                  f"{NEW_LIBRARIES}:{NEW_LIBRARIES}/libibverbs")
+
+
+def in_cgroup(path: str) -> str:
+    """A launcher: it goes before a command."""
+    return ("sh -c 'echo $$ >\"$0\" && exec \"$@\"' "
+            + shlex.quote(f"{CGROUPS}{path}/cgroup.procs"))
 
 
 class Region(NamedTuple):

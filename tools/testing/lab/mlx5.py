@@ -26,7 +26,7 @@ EXCEEDS_LIMIT = 0x08
 
 # These need no more than an id, which is in the third word both ways.
 OBJECTS = {"UAR", "PD", "XRCD", "TRANSPORT_DOMAIN", "MKEY", "CQ", "FLOW_TABLE",
-           "TIS", "TIR", "SQ", "RQ", "SRQ", "RMP", "XRC_SRQ", "UCTX"}
+           "TIS", "TIR", "SQ", "RQ", "SRQ", "RMP", "XRC_SRQ", "UCTX", "RQT"}
 SHARED_NUMBERS = {"RMP": "SRQ", "XRC_SRQ": "SRQ", "SQ": "QP", "RQ": "QP"}
 # These succeed with a reply of zeros.
 TRIVIAL = {

@@ -11,7 +11,7 @@ GENERAL = {
     "log_max_ra_res_qp": 4, "log_max_transport_domain": 16,
     "max_wqe_sz_sq": 1024, "max_wqe_sz_rq": 512, "log_bf_reg_size": 9,
     "xrc": 1, "ib_virt": 1, "roce": 1, "nic_flow_table": 1, "pcam_reg": 1,
-    "umr_modify_entity_size_disabled": 1, "max_qp_cnt": 255,
+    "umr_modify_entity_size_disabled": 1, "max_qp_cnt": 127,
     "rts2rts_qp_counters_set_id": 1, "out_of_seq_cnt": 1,
     "retransmission_q_counters": 1, "enhanced_error_q_counters": 1,
     "roce_accl": 1, "cc_query_allowed": 1, "vport_counters": 1,

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Putting devices and namespaces into a guest."""
+"""Putting devices, namespaces and cgroups into a guest."""
 
+import shlex
 from typing import Any
 
 from .device import Device
 from .firmware import Firmware
-from .guest import Guest
+from .guest import CGROUPS, Guest, wait_for
 from .mlx5 import Mlx5
 
 
@@ -28,3 +29,13 @@ class Rack:
     def netns(self, name: str) -> str:
         self.guest.run(f"ip netns add {name}")
         return name
+
+    def cgroup(self, path: str) -> str:
+        self.guest.run(f"mkdir -p {shlex.quote(CGROUPS + path)}")
+        return path
+
+    def remove_cgroup(self, path: str = "") -> None:
+        """With all below it. The last process may take a moment to leave."""
+        wait_for(lambda: not self.guest.attempt(
+            f"find {shlex.quote(CGROUPS + path)} -depth -type d "
+            f"! -path {CGROUPS} -delete").status, "the cgroup to empty")

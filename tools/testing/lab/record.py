@@ -37,7 +37,7 @@ def main(series: str) -> None:
     names = "red", "blue"
     for name in names:
         guest.run(f"ip netns add {name}")
-    model = Mlx5(guest.kernel, roce=True, max_qp_cnt=17)
+    model = Mlx5(guest.kernel, roce=True, max_qp_cnt=2)
     full = Device(guest, guest.plug(model), model)
     rxe.auto("pid on")
 

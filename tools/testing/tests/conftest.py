@@ -6,11 +6,12 @@ import re
 import pytest
 
 from lab.build import Kernel
-from lab.guest import CLASS, Guest, wait_for
+from lab.guest import CGROUPS, CLASS, Guest, wait_for
 from lab.mana import Mana
 from lab.rack import Rack
 
 WARNING = 4
+PARAMETERS = "/sys/module/rdmastat/parameters"
 # What stock kernels say of the lab itself.
 HARMLESS = ("Failed to get valid vendor specific ID|Missing eth_net_offloads|"
             "speed is unknown|taints kernel|hrtimer: interrupt took")
@@ -23,6 +24,7 @@ class Lab(Rack):
         super().__init__(guest)
         self.expected = [HARMLESS]
         self.spoilt = False  # quicker to restart than to clean
+        self.tuned = False  # a parameter has been set
 
     def mana(self, **options):
         if not self.kernel.has_mana:
@@ -41,6 +43,14 @@ class Lab(Rack):
     def need_clients(self):
         if self.kernel.arm64:
             pytest.skip("the lab has the other clients for x86-64 only")
+
+    def reserve(self, sets):
+        self.tuned = True
+        self.guest.write(f"{PARAMETERS}/reserved_sets", sets)
+
+    def load(self, parameters):
+        self.tuned = True
+        self.guest.load(parameters)
 
     def expect_log(self, pattern):
         self.expected.append(pattern)
@@ -69,10 +79,10 @@ class Lab(Rack):
         # ib_core uses freed memory if a device and a namespace go at once.
         if guest.list("/run/netns"):
             guest.run("ip -all netns delete")
-        parameters = "/sys/module/rdmastat/parameters"
-        if guest.modules() and guest.call("read_files", [
-                f"{parameters}/netns", f"{parameters}/reserved_sets"
-        ]) != ["Y\n", "16\n"]:
+        if any("." not in name or name.endswith((".slice", ".scope"))
+               for name in guest.list(CGROUPS)):
+            self.remove_cgroup()
+        if self.tuned:
             guest.unload()
 
 

@@ -8,7 +8,7 @@ import subprocess
 from lab.genl import FAMILY_ID, OPERATIONS, SETS, SIZES
 from lab.nldev import DONE, HEADER_SIZE, NESTED, pack
 
-FAMILY = 40
+FAMILY, MAX_ATTRIBUTE = 40, 5
 DEV_INDEX, DEV_NAME, PORT_INDEX = 1, 2, 3
 
 
@@ -48,7 +48,9 @@ def files_of(recording):
         for index, name, ports in recording["devices"])
     for number, sample in enumerate(recording["samples"]):
         yield f"family-{number}", dump(
-            [bytes(4) + pack(FAMILY_ID, struct.pack("H", FAMILY))])
+            [bytes(4) + pack(FAMILY_ID, struct.pack("H", FAMILY))
+             + pack(MAX_ATTRIBUTE, struct.pack("I", len(SETS["rdmastat"])))
+             * ("owner-get" in sample)])
         for name, records in sample.items():
             command = OPERATIONS[name]["value"]
             yield f"dump-{number}-{command}", dump(
@@ -56,6 +58,7 @@ def files_of(recording):
                 for record in records)
 
     yield "proc/self/ns/net", b"1"
+    yield "proc/self/cgroup", recording.get("cgroup", "0::/").encode()
     for name, inode in recording["names"].items():
         yield f"run/netns/{name}", b"%d" % inode
     # One process for each namespace, since only /proc lists them in order.

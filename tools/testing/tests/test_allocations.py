@@ -138,12 +138,28 @@ def fail_paging(failures, rxe):
     assert seen_armed[-1]
 
 
+def fail_leaving(lab, failures):
+    """In exclusive mode a device may be back, so its owners are saved."""
+    guest = lab.guest
+    guest.load()
+    wait_for(lambda: not guest.attempt(
+        "rdma system set netns exclusive").status, "exclusive mode")
+    lab.rxe(1)
+    failures.during(lambda: guest.run("rdma link delete rxe1"),
+                    lambda: guest.run("rdma link add rxe1 type rxe "
+                                      "netdev eth1x && rdma stat mode"))
+    guest.run("rdma link delete rxe1 && rdma system set netns shared")
+    guest.unload()
+
+
 @pytest.mark.debug
 @pytest.mark.long
 def test_each_allocation_fails_in_turn(stock):
     guest = stock.guest
     stock.spoilt = True
     stock.expect_log(r"rdmastat.*(\(-12\)|no memory)")
+    failures = Failures(guest)
+    fail_leaving(stock, failures)
     mlx5, roce, rxe = stock.mlx5(), stock.mlx5(roce=True), stock.rxe()
     # Stock then makes no files for the device, and leaves that to us.
     stock.plug(Mana(device_counters=False)).model.device_counters = True
@@ -151,7 +167,6 @@ def test_each_allocation_fails_in_turn(stock):
     for device in mlx5, rxe:
         run_job(device, "pod", 10)
     mlx5.bind(run_job(mlx5, None, 0)[1])
-    failures = Failures(guest)
 
     def reload():
         guest.attempt("modprobe rdmastat && rdma stat mode && modprobe -a "

@@ -182,7 +182,7 @@ def test_what_rxe_headers_tell(lab):
 
     first, second = (nonzero(counters(entry)) for entry in device.sets())
     assert first == (named("sent", requests) | named("rcvd", answers)
-                     | {"rcvd_rnr_err": 1})
+                     | {"rcvd_rnr_err": 1, "retry_rnr_exceeded_err": 1})
     assert second == (named("rcvd", requests) | named("sent", answers)
                       | {"send_rnr_err": 1})
 

@@ -77,11 +77,15 @@ def test_demo(kernel):
     host, red, blue = output.split("$ ip netns exec")
     for text, packets, errors in [(host, 680, 17), (red, 400, 10),
                                   (blue, 80, 2)]:
-        assert f"sent_pkts {packets} " in text
+        # A pause of the emulator can outlast ibv_rc_pingpong's timeout.
+        sent = int(re.search(r"sent_pkts (\d+)", text)[1])
+        assert sent == packets or (sent > packets and "retry_err" in host)
         assert f"packet_seq_err {errors} " in text
     assert ("mana_0/hw_counters/sent_cnps:9" in host) == kernel.has_mana
     assert "link rxe0/1 netns red " in blue
     assert "page_faults 16 " in blue and "packets 1000 bytes" in blue
+    assert re.search(r"owner slurm/4711 .* end .*\n +local_ack_timeout_err +7",
+                     blue)
 
 
 def test_rpms_hold_what_make_install_gives(tmp_path):

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from lab.genl import OPERATIONS, SETS, SPEC, Genl
+from lab.guest import wait_for
 from lab.job import NEW_RDMA_CORE, Job
 
 from prometheus import promtool
@@ -104,13 +105,17 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
     job = Job(guest, rxe.name, lab.netns("pod"), NEW_RDMA_CORE)
     job.create()
     job.register("odp", 1)
-    job = mlx5.job()
+    rxe.job(cgroup=lab.cgroup("/job")).create()
+    job = mlx5.job(cgroup="/job")
     job.ask("flow", job.create("init", "raw"), *job.ask("counters", "p0 b1"))
+    rxe.job(lab.netns("gone")).exit()
+    guest.run("ip netns delete gone")
+    wait_for(lambda: len(rxe.owners()) == 2, "the namespace to end")
 
     names = {entry["STAT_HWCOUNTER_ENTRY_NAME"] for entry
              in mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"]}
     for name, operation in OPERATIONS.items():
-        records = Genl(guest).dump(name)
+        records = Genl(guest).dump(name, since=60_000)
         # No module of the lab registers an MR.
         assert {key for record in records for key in record} == set(
             operation["dump"]["reply"]["attributes"]) - {"kernel-name"}, name

@@ -36,9 +36,9 @@ def test_each_reads_its_own(lab, device):
     # iproute2 lets a set that has no QP through any filter on QPs.
     assert device.sets(filters="lqpn 99999") == []
 
-    assert device.status()["sets"] == 2
+    wait_for(lambda: device.status()["sets"] == 0, "the sets to go")
+    assert total(device, red) == 60
     lab.guest.run("ip netns delete red")
-    wait_for(lambda: device.status()["sets"] == 1, "the set to go")
     assert total(device) == 262
     assert total(device, lab.netns("red")) == 0
 
@@ -150,10 +150,11 @@ def test_qp_outlives_its_namespace(lab, device):
 def test_running_out_of_sets(lab, limit):
     lab.expect_log("no set for a QP|ALLOC_Q_COUNTER")
     device = lab.mlx5(max_qp_cnt=18)
+    lab.reserve(16)
     model = device.model
     first, _ = run_job(device, lab.netns("first"), 2)
     if limit == "firmware":
-        lab.guest.write("/sys/module/rdmastat/parameters/reserved_sets", 0)
+        lab.reserve(0)
         model.capabilities["max_qp_cnt"] = 2
 
     job, qpn = run_job(device, lab.netns("second"), 10)
@@ -173,17 +174,16 @@ def test_running_out_of_sets(lab, limit):
         admin.exit()
 
     first.exit()
-    lab.guest.run("ip netns delete first")
-    wait_for(lambda: len(model.sets) == 1, "the sets to go")
-    job.destroy(qpn)
-    send(device, job, job.create(), 4)
+    wait_for(lambda: model.qps[qpn].counter_set != model.default_set,
+             "the set to be lent on")
+    send(device, job, qpn, 4)
     assert device.show("second") == {"packet_seq_err": 4}
-    assert total(device) == 16
+    assert (total(device, "first"), total(device)) == (2, 16)
 
 
 @pytest.mark.slow
 def test_port_read_costs_a_command_a_set(stock):
-    device = stock.mlx5()
+    device = stock.mlx5(max_qp_cnt=255)
     model = device.model
     pod = stock.netns("pod")
     job = device.job()
@@ -205,9 +205,11 @@ def test_port_read_costs_a_command_a_set(stock):
     assert cost(pod)[0] == 1
 
 
-def test_a_counted_qp_costs_no_further_command(stock):
+@pytest.mark.parametrize("kind", ["netns", "cgroup"])
+def test_a_counted_qp_costs_no_further_command(stock, kind):
     device = stock.mlx5()
-    job = device.job(stock.netns("pod"))
+    job = (device.job(stock.netns("pod")) if kind == "netns"
+           else device.job(cgroup=stock.cgroup("/job")))
     cycles = 20
 
     def cost():
@@ -224,7 +226,7 @@ def test_a_counted_qp_costs_no_further_command(stock):
     assert stocks["CREATE_QP"] == stocks["DESTROY_QP"] == cycles
     stock.guest.load()
     assert cost() == stocks
-    assert device.namespaces()[0]["qps"] >= 1
+    assert [owner["qps"] for owner in device.owners().values()] == [2]
 
 
 @pytest.mark.slow

@@ -63,7 +63,9 @@ def test_mutated_requests(lab, sender, soak):
                                               device.bind(job.create()))
         corpora[NETLINK_GENERIC] += [
             genl.encode(operation, dev_index=device.index, max_age=5)
-            for operation in OPERATIONS]
+            for operation in OPERATIONS] + [
+            genl.encode("owner-get", owner_kind=1, owner_id=2, since=9000),
+            genl.encode("owner-get", no_counters=0)]
     before = settings(guest)
 
     netns, launcher = SENDERS[sender]

@@ -89,7 +89,7 @@ def test_exclusive_owner_sees_everything(lab):
 def test_netns_0_is_stocks_netlink(stock):
     device = stock.mlx5()
     device.model.fill()
-    stock.guest.load("netns=0")
+    stock.load("netns=0")
     run_job(device, stock.netns("pod"), 10)
     assert device.sets() == []
     device.bind(device.job().create())

@@ -6,19 +6,29 @@ import errno
 import os
 import random
 
-from traffic import counter_of, send
+from lab.genl import Genl
+
+from traffic import counter_of, send, shares
 
 SEED = int(os.environ["RDMASTAT_SEED"] or 1)
 ROUNDS = 4
 ORDER = ["reset", "init", "rtr", "rts"]
 
 
+def is_netns(owner):
+    return owner and owner[0] != "/"
+
+
 class World:
-    def __init__(self, lab, device):
-        self.lab, self.device = lab, device
+    """An owner is None for the host, a namespace's name or a cgroup's path."""
+
+    def __init__(self, lab, device, scarce):
+        self.lab, self.device, self.scarce = lab, device, scarce
+        self.genl = Genl(lab.guest)
+        self.names = {}  # of owners, by kind and id
         self.random = random.Random(SEED)
         self.jobs = {None: device.job()}
-        self.qps = {}  # by number: [namespace, state]
+        self.qps = {}  # by number: [owner, state]
         self.ledger = collections.Counter()
         self.auto = False
         self.done = collections.Counter()
@@ -38,25 +48,48 @@ class World:
                 for record in reply.records
                 for entry in record["STAT_COUNTER"]}
 
+    def shares(self):
+        return {(record["owner-kind"], record["owner-id"]): record
+                for record in shares(self.device, self.genl)}
+
     def enter(self):
-        if len(self.jobs) < 4:
+        if len(self.jobs) < 6:
             self.serial += 1
-            netns = self.lab.netns(f"pod{self.serial}")
-            self.jobs[netns] = self.device.job(netns)
+            if self.serial % 2:
+                owner = self.lab.cgroup(f"/job{self.serial}")
+                self.jobs[owner] = self.device.job(cgroup=owner)
+            else:
+                owner = self.lab.netns(f"pod{self.serial}")
+                self.jobs[owner] = self.device.job(owner)
+            new, = (key for key in self.shares() if key not in self.names
+                    and key[0] != 0)
+            self.names[new] = owner
             return True
 
     def leave(self):
-        if netns := self.random.choice(list(self.jobs)[1:] or [None]):
-            self.lab.guest.run(f"ip netns delete {netns}")
-            self.jobs.pop(netns).exit()
+        if owner := self.random.choice(list(self.jobs)[1:] or [None]):
+            if is_netns(owner):
+                self.lab.guest.run(f"ip netns delete {owner}")
+            self.jobs.pop(owner).exit()
+            if not is_netns(owner):
+                self.lab.remove_cgroup(owner)
             self.qps = {qpn: qp for qpn, qp in self.qps.items()
-                        if qp[0] != netns}
+                        if qp[0] != owner}
             return True
 
+    def rest(self):
+        """An owner closes its context, and so gives its set back."""
+        owner = self.random.choice(list(self.jobs))
+        for qpn in [qpn for qpn, qp in self.qps.items() if qp[0] == owner]:
+            self.jobs[owner].destroy(qpn)
+            del self.qps[qpn]
+        self.jobs[owner].ask("reopen")
+        return True
+
     def create(self):
-        netns = self.random.choice(list(self.jobs))
+        owner = self.random.choice(list(self.jobs))
         state = self.random.choice(ORDER + ["rts"] * 3)
-        self.qps[self.jobs[netns].create(state)] = [netns, state]
+        self.qps[self.jobs[owner].create(state)] = [owner, state]
         return True
 
     def destroy(self):
@@ -111,16 +144,30 @@ class World:
         everyone = sum(self.ledger.values())
         assert device.read()[name] == everyone
         assert device.guest.read(f"{device.folder()}/{name}") == str(everyone)
-        for netns in filter(None, self.jobs):
-            assert device.read(netns)[name] == self.ledger[netns]
+        records = self.shares()
+        assert sum(each["count"] for each in records.values()) == everyone
+        for key, owner in self.names.items():
+            self.audit_owner(owner, records[key])
         for _, qpns in self.sets().values():
-            assert len({self.qps[qpn][0] for qpn in qpns}) <= 1
+            assert len({is_netns(self.qps[qpn][0]) and self.qps[qpn][0] or None
+                        for qpn in qpns}) <= 1
+
+    def audit_owner(self, owner, record):
+        if record["missed-binds"]:
+            assert self.scarce or not is_netns(owner)
+            assert record["count"] <= self.ledger[owner]
+            self.done["miss"] += 1
+            return
+        assert record["count"] == self.ledger[owner]
+        if is_netns(owner) and owner in self.jobs:
+            assert self.device.read(owner)[counter_of(self.device)] == (
+                self.ledger[owner])
 
 
-def test_totals_equal_the_ledger(lab, device):
+def play(lab, device, scarce=False):
     device.set_lifespan(0)
-    world = World(lab, device)
-    weights = {world.enter: 2, world.leave: 1, world.create: 6,
+    world = World(lab, device, scarce)
+    weights = {world.enter: 2, world.leave: 1, world.rest: 1, world.create: 7,
                world.destroy: 3, world.modify: 6, world.traffic: 14,
                world.bind: 7, world.unbind: 4, world.change_mode: 1}
     steps = list(collections.Counter(weights).elements()) * ROUNDS
@@ -129,3 +176,13 @@ def test_totals_equal_the_ledger(lab, device):
         world.done[step.__name__] += bool(step())
         world.audit()
     assert min(world.done[step.__name__] for step in weights) > 0
+    return world
+
+
+def test_totals_equal_the_ledger(lab, device):
+    play(lab, device)
+
+
+def test_totals_equal_the_ledger_when_sets_are_scarce(lab):
+    lab.expect_log("no set for a QP|ALLOC_Q_COUNTER")
+    assert play(lab, lab.mlx5(max_qp_cnt=4), scarce=True).done["miss"]

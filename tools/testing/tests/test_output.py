@@ -65,6 +65,34 @@ def odd(recording):
         sample["status-get"][-2].update({"declined": "no answer", "error": 5})
 
 
+def owners(recording):
+    """The other cases are of a module that knows only namespaces."""
+    recording["cgroup"] = "1:name=systemd:/"
+    for number, sample in enumerate(recording["samples"]):
+        def owner(kind, errors, **more):
+            return {"dev-index": 0, "dev-name": "mlx5_0", "port": 1,
+                    "netns-cookie": 1, "owner-kind": kind, "owner-id": 70,
+                    "started": 1_800_000_400_000, "sets": 1, "qps": 2,
+                    "counter": {"packet_seq_err": errors, "out_of_buffer": 0}
+                    } | {key.replace("_", "-"): more[key] for key in more}
+
+        job = {"cgroup": "/system.slice/slurmstepd.scope/job_7", "uid": 0,
+               "comm": "python3"}
+        end = {"ended": 1_800_001_000_500, "sets": 0, "qps": 0}
+        sample["caller-get"] = [{"sees-node": 0, "jobs-are-owners": 0}]
+        sample["owner-get"] = [
+            owner(0, 1 + number, whole_port=0),
+            owner(1, 10 + 20 * number, netns_cookie=11, owner_id=11, uid=0,
+                  netns_inode=recording["names"]["red"], comm="server"),
+            owner(2, 5000 * number, **job, **(end if number else {})),
+            owner(3, 3, kernel_name="nvme_rdma", missed_binds=1,
+                  uncounted_qps=1)]
+        sample["mr-get"] = [sample["mr-get"][0], sample["mr-get"][0] | {
+            "id": 9, "netns-cookie": 1, "netns-inode": 1, "owner-kind": 2,
+            "owner-id": 70}]
+        sample["status-get"][0]["incomplete-jobs"] = 1
+
+
 @pytest.fixture(scope="session")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("programs")
@@ -75,7 +103,7 @@ def programs(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("case", [busy, moving, empty, odd])
+@pytest.mark.parametrize("case", [busy, moving, empty, odd, owners])
 def test_transcript(programs, tmp_path, case):
     recording = json.loads((HERE / "recorded/machine.json").read_text())
     case(recording)

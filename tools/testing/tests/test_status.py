@@ -18,14 +18,14 @@ def test_counts_what_the_model_counts(lab):
     device.show()
     after = device.status("--dry-run")
     assert (after["provider"], after["sets"], after["max_sets"],
-            after["missed_binds"]) == ("mlx5", 1, 254, 0)
+            after["missed_binds"]) == ("mlx5", 1, 126, 0)
     assert (after["families"]["ppcnt"]["commands"]
             - before["families"]["ppcnt"]["commands"]
             == device.model.commands["PPCNT"] == 1)
     assert after["families"]["vport"]["state"] == "off"
 
     lines = lab.guest.run("rdmastat status").splitlines()
-    assert lines[0] == (f"dev {device.name} provider mlx5 sets 1/254 "
+    assert lines[0] == (f"dev {device.name} provider mlx5 sets 1/126 "
                         "missed_binds 0 healthy")
     assert any(line.split()[:3] == ["1", "q", "ok"] for line in lines)
 
@@ -59,6 +59,7 @@ def test_says_why_a_device_has_no_provider(lab):
 def test_a_missed_bind_is_a_problem_while_its_namespace_lives(lab):
     lab.expect_log("no set for a QP")
     device = lab.mlx5(max_qp_cnt=17)
+    lab.reserve(16)
     job, _ = run_job(device, lab.netns("pod"), 10)
     status = device.status()
     assert status["missed_binds"] == 1 and not status["healthy"]

@@ -55,6 +55,8 @@ def test_top_names_the_culprit(lab):
             ("noisy", True), ("a\033[2J", False), ("(host", False)]
 
         terminal = Terminal(guest, "rdmastat top 0.5")
+        terminal.shows(r"\[5 owner\].*\nOWNER .*\nnoisy \(verbs-job\) +mlx5_0")
+        terminal.tmux("send-keys 2")
         terminal.shows(r"^CONTAINER .*\nnoisy \(verbs-job\) +mlx5_0/1 +"
                        r"[\d.]+ k .* [▁-█]{2,} packet_seq_err\n"
                        r"a\\x1b\[2J\\x0a漢 .* rx_write_requests$")

@@ -6,6 +6,9 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from lab.device import outlast_default_lifespan
+from lab.genl import Genl
+
 
 def counter_of(device):
     """What send() raises, in ports and in sets."""
@@ -21,8 +24,8 @@ def send(device, job, qpn, amount):
         job.transfer(qpn, qpn, "write", amount // 2)
 
 
-def run_job(device, netns, amount):
-    job = device.job(netns)
+def run_job(device, netns, amount, cgroup=""):
+    job = device.job(netns, cgroup)
     qpn = job.create()
     send(device, job, qpn, amount)
     return job, qpn
@@ -33,6 +36,23 @@ def total(device, netns=None):
     if not netns:
         assert device.files()[counter_of(device)] == value
     return value
+
+
+def by_owner(device, options="--since 1h"):
+    return {name: owner["counters"].get(counter_of(device))
+            for name, owner in device.owners(options).items()}
+
+
+def shares(device, genl=None, name=None):
+    """The host's record, and then all owners', each with its `count`."""
+    if not genl:
+        outlast_default_lifespan()
+    records = (genl or Genl(device.guest)).dump(
+        "owner-get", dev_index=device.index, since=10**9)
+    return [record | {"count": sum(
+        counter["value"] for counter in record.get("counter", [])
+        if counter["name"] == (name or counter_of(device)))}
+        for record in records]
 
 
 @contextlib.contextmanager

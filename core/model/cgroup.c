@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which cgroup is a job. */
+#include <linux/string.h>
+
+#include "cgroup.h"
+
+static bool has_suffix(const char *name, const char *suffix)
+{
+	size_t length = strlen(name), tail = strlen(suffix);
+
+	return length >= tail && !strcmp(name + length - tail, suffix);
+}
+
+/* Whether a manager keeps its jobs below a cgroup of this name. */
+static bool holds_jobs(const char *name)
+{
+	static const char * const managers[] = {
+		"kubepods", "burstable", "besteffort", "docker", "libpod_parent",
+	};
+
+	if (has_suffix(name, ".slice"))
+		return !strstr(name, "-pod");
+	return match_string(managers, ARRAY_SIZE(managers), name) >= 0;
+}
+
+bool rdmastat_cgroup_removed(const struct cgroup *cgroup)
+{
+	return !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
+}
+
+/* The way goes down from the root, so that no name which a tenant has chosen is looked at. */
+static struct cgroup *find_job(struct cgroup *leaf)
+{
+	char path[sizeof("/") + NAME_MAX];
+	struct cgroup *cgroup;
+	int level;
+
+	for (level = 1; level <= leaf->level; level++) {
+		cgroup = cgroup_ancestor(leaf, level);
+		if (kernfs_path_from_node(cgroup->kn, cgroup_parent(cgroup)->kn, path,
+					  sizeof(path)) < 0)
+			return cgroup;
+		if (has_suffix(path, "slurmstepd.scope"))
+			return cgroup_ancestor(leaf, level + 1);
+		if (!holds_jobs(path + 1))
+			return cgroup;
+	}
+	return NULL;
+}
+
+/* With a reference, or NULL if @task is in no job. */
+struct cgroup *rdmastat_cgroup_get_job(struct task_struct *task)
+{
+	struct cgroup *job;
+
+	rcu_read_lock();
+	job = find_job(task_dfl_cgroup(task));
+	if (job && (rdmastat_cgroup_removed(job) || !cgroup_tryget(job)))
+		job = NULL;
+	rcu_read_unlock();
+	return job;
+}

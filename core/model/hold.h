@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_HOLD_H
+#define _RDMASTAT_MODEL_HOLD_H
+
+#include "set.h"
+
+void rdmastat_hold_context_closed(struct rdmastat_sets *sets, const struct ib_ucontext *context);
+
+/* These are called with base->lock held. */
+void rdmastat_hold(struct rdmastat_set *set, struct ib_qp *qp);
+void rdmastat_holds_drop(struct rdmastat_sets *sets);
+
+#endif

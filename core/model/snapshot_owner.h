@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_SNAPSHOT_OWNER_H
+#define _RDMASTAT_MODEL_SNAPSHOT_OWNER_H
+
+#include "view.h"
+
+void rdmastat_refresh_owners(const struct rdmastat_view *view);
+rdmastat_snapshot_fn rdmastat_snapshot_owner;
+rdmastat_snapshot_fn rdmastat_snapshot_netns;
+
+#endif

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A device has few sets, so owners have them only while they need them."""
+
+import pytest
+
+from lab.guest import wait_for
+
+from traffic import by_owner, run_job, send, total
+
+
+def set_of(device, qpn):
+    """None for the default set."""
+    number = device.model.qps[qpn].counter_set
+    return None if number == device.model.default_set else number
+
+
+@pytest.mark.slow
+def test_idle_owners_keep_their_totals_and_cost_nothing(lab):
+    device = lab.mlx5()
+    job, model = device.job(), device.model
+    for number in range(1, 201):
+        job.ask(*(["new-job", f"/job{number}"] if number <= 100
+                  else ["new-tenant"]))
+        qpn = job.create("init")
+        send(device, job, qpn, number)
+        job.destroy(qpn)
+        if number % 50 == 0:
+            job.ask("reopen")
+    wait_for(lambda: len(model.sets) == 1, "the sets to come back")
+
+    device.read()
+    model.commands.clear()
+    assert sorted(by_owner(device, "").values()) == list(range(1, 201))
+    assert model.count_queries() == 3
+    assert set_of(device, run_job(device, lab.netns("busy"), 2)[1])
+
+
+@pytest.mark.kernel
+@pytest.mark.lifetime
+@pytest.mark.parametrize("mode", ["off", "type on"])
+def test_an_open_context_keeps_its_set(lab, mode):
+    """As UCX does, the job goes on counting in a set whose QP has gone."""
+    device = lab.mlx5()
+    model = device.model
+    device.auto(mode)
+    job, qpn = run_job(device, None, 2, lab.cgroup("/ucx"))
+    number = set_of(device, qpn)
+    job.destroy(qpn)
+    device.read()
+
+    assert set_of(device, run_job(device, lab.netns("next"), 4)[1]) != number
+    model.sets[number]["packet_seq_err"] += 100
+    assert by_owner(device) == {"/ucx": 102, "next": 4}
+    job.ask("reopen")
+    wait_for(lambda: number not in model.sets, "the set to go")
+    assert by_owner(device) == {"/ucx": 102, "next": 4}
+
+
+def test_a_small_device_serves_namespaces_first(lab):
+    lab.expect_log("no set for a QP")
+    device = lab.mlx5(max_qp_cnt=16)
+    model, job = device.model, device.job()
+    leavers = [run_job(device, None, 0, lab.cgroup(f"/leaver{number}"))[0]
+               for number in range(3)]
+
+    def fill(*command):
+        """Returns how many got a set, and the QP that did not."""
+        for count in range(16):
+            job.ask(*command, f"/job{count}")
+            if not set_of(device, qpn := job.create()):
+                return count, qpn
+
+    (jobs, waiting_job), (tenants, waiting_tenant) = (fill("new-job"),
+                                                      fill("new-tenant"))
+    assert (len(leavers) + jobs, tenants) == (11, 2)
+
+    leavers.pop().exit()
+    wait_for(lambda: set_of(device, waiting_tenant), "the namespace's turn")
+    assert not set_of(device, waiting_job)
+
+    # Nobody asks firmware about a QP that goes on waiting.
+    model.commands.clear()
+    leavers.pop().exit()
+    wait_for(lambda: len(model.sets) == 13, "the set to go")
+    assert not set_of(device, waiting_job) and not model.commands["QUERY_QP"]
+
+    lab.reserve(0)
+    wait_for(lambda: set_of(device, waiting_job), "the job's turn")
+    assert not any(owner["uncounted_qps"]
+                   for owner in device.owners().values())
+
+
+def test_an_owners_total_comes_before_its_groups(lab):
+    device = lab.mlx5(max_qp_cnt=5)
+    lab.reserve(0)
+    device.auto("type,pid on")
+    lab.netns("forks")
+    jobs = [run_job(device, "forks", 2) for _ in range(3)]
+    run_job(device, lab.netns("late"), 20)
+    assert len(device.model.sets) == 5
+
+    send(device, jobs[0][0], jobs[0][0].create(kind="ud"), 100)
+    assert by_owner(device) == {"forks": 106, "late": 20}
+    assert ["pid" in entry for entry in device.sets("forks")] == [
+        True, True, False]
+    assert device.status()["healthy"] and total(device) == 126
