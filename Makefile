@@ -79,11 +79,11 @@ clean:
 
 check: KERNELS ?= 7.x,6.12,oldest
 check:
-	@$(lab) $(linted),$(KERNELS),clients tools/testing/lint $(tests)
+	@$(lab) $(linted),$(KERNELS),clients,managers tools/testing/lint $(tests)
 
 check-all: KERNELS ?= 7.x,6.12,6.1,oldest,rt,arm64
 check-all: lint
-	@$(lab) $(KERNELS),clients,arm64-root $(tests) --everything
+	@$(lab) $(KERNELS),clients,managers,arm64-root $(tests) --everything
 
 check-debug soak: KERNELS ?= debug,debug-oldest
 check-debug:

@@ -16,7 +16,7 @@ CASES = {case.__name__: (case, cpus) for case, cpus in [
     (reads.by_container, 1), (reads.mrs, 1),
     (reads.readers, 2), (jobs.qps, 1), (jobs.qps_and_reader, 2),
     (jobs.packets, 1), (jobs.instructions, 1), (scale.scale, 1),
-    (scale.hardware_sets, 1)]}
+    (scale.hardware_sets, 1), (jobs.owned_qps, 1), (scale.brief_owners, 1)]}
 
 
 def main(series: str, *names: str) -> None:
@@ -29,7 +29,8 @@ def main(series: str, *names: str) -> None:
           "mlx5 is a model.\n", flush=True)
     for name in names or CASES:
         case, cpus = CASES[name]
-        kind = CountingGuest if case is jobs.instructions else Guest
+        counting = case in (jobs.instructions, jobs.owned_qps)
+        kind = CountingGuest if counting else Guest
         rig = Rig(kind(kernel, cpus=cpus))
         try:
             case(rig)

@@ -99,24 +99,50 @@ def packets(rig: Rig) -> None:
         report_ratio(f"{name}: counted / stock", ours, stock, at_most=1.05)
 
 
+def executed(rig: Rig) -> int:
+    """By tasks, and so not while all of them wait for the model."""
+    line, = (line for line in rig.guest.read("/proc/schedstat").splitlines()
+             if line.startswith("cpu0 "))
+    return int(line.split()[7])
+
+
+def instructions_a_cycle(rig: Rig, job: Job, count: int) -> float:
+    start = executed(rig)
+    job.ask("time-cycles", count)
+    return (executed(rig) - start) / count
+
+
+def owned_qps(rig: Rig) -> None:
+    """In a CountingGuest: a job under Slurm, which has its set."""
+    device = rig.mlx5()
+    job = device.job(cgroup=rig.cgroup(
+        "/system.slice/slurmstepd.scope/job_1/step_0/user/task_0"))
+    commands: list[float] = []
+
+    def measure() -> float:
+        cycles(job, 20)
+        assert not rig.guest.modules() or device.owners()["slurm/1"]["sets"]
+        device.model.commands.clear()
+        figure = instructions_a_cycle(rig, job, 500)
+        commands.append((device.model.commands.total()
+                         - device.model.count_queries()) / 500)
+        return figure
+
+    stock, ours = rig.in_turn(measure, 5)
+    report_ratio("A job's QP create, RTS and destroy, in instructions: ours / "
+                 "stock", ours, stock, at_most=1.02, unit="instructions")
+    report("The same, in commands", " or ".join(
+        f"{count:g}" for count in set(commands)), "as on stock",
+        len(set(commands)) == 1)
+
+
 def instructions(rig: Rig) -> None:
     """The same in a CountingGuest, as a few percent are lost in noise."""
-    guest, rxe = rig.guest, rig.rxe()
-    job = busy_job(rig)[1]
-
-    def executed() -> int:
-        """By tasks, and so not while all of them wait for the model."""
-        line, = (line for line in guest.read("/proc/schedstat").splitlines()
-                 if line.startswith("cpu0 "))
-        return int(line.split()[7])
-
-    def per_cycle() -> float:
-        start = executed()
-        job.ask("time-cycles", 1000)
-        return (executed() - start) / 1000
+    rxe, job = rig.rxe(), busy_job(rig)[1]
 
     for name, measure in (
-            ("QP create, RTS and destroy", per_cycle),
+            ("QP create, RTS and destroy",
+             lambda: instructions_a_cycle(rig, job, 1000)),
             ("ib_send_bw, a message", lambda: message_time(rig) * 1e9),
             ("ib_send_lat", lambda: latency(rig) * 1e9)):
         stock, ours = rig.in_turn(measure, 3)

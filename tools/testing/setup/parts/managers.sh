@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+#
+# Those who run real jobs: Slurm, podman, and the tool for NVMe over fabrics.
+
+mkdir partial
+apt-get -qq install --download-only -o Dir::Cache::archives="$PWD" \
+	slurmd slurmctld slurm-client munge podman crun nvme-cli
+for deb in *.deb; do
+	dpkg-deb --fsys-tarfile "$deb" | tar -xC / --no-same-owner --keep-directory-symlink
+done
+# As their packages would, by alternatives.
+for daemon in slurmctld slurmd slurmstepd; do
+	ln -sf "$daemon-wlm" "/usr/sbin/$daemon"
+done
+ldconfig

@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Jobs that Slurm, podman and NVMe over fabrics have really started."""
+
+import pytest
+
+from lab.guest import CGROUPS, wait_for
+
+from traffic import by_owner, shares, total
+
+pytestmark = [pytest.mark.userspace, pytest.mark.slow]
+
+SLURM_FILES = {
+    "slurm.conf": """\
+ClusterName=lab
+SlurmctldHost=localhost
+AuthInfo=socket=/tmp/slurm/munge
+StateSaveLocation=/tmp/slurm/state
+SlurmdSpoolDir=/tmp/slurm/spool
+SlurmctldLogFile=/tmp/slurm/slurmctld.log
+SlurmdLogFile=/tmp/slurm/slurmd.log
+ProctrackType=proctrack/cgroup
+MpiDefault=none
+MailProg=/bin/true
+MessageTimeout=60
+CommunicationParameters=NoInAddrAny
+SlurmdParameters=config_overrides
+SelectTypeParameters=CR_CPU
+NodeName=localhost CPUs=2
+PartitionName=all Nodes=ALL Default=YES
+""",
+    "cgroup.conf": "IgnoreSystemd=yes\nEnableControllers=yes\n",
+}
+# It reports its traffic, and then runs until it is told to end.
+JOB = """\
+#!/bin/sh
+{ echo create 1 rc rts; echo transfer last last write $1 8;
+  until [ -e /tmp/managed/end ]; do sleep 1; done; } | verbs-job rxe0
+"""
+
+
+@pytest.fixture
+def rxe(lab):
+    device = lab.rxe()
+    lab.guest.run("mkdir /tmp/managed")
+    lab.guest.write("/tmp/managed/job", JOB)
+    lab.guest.run("chmod 755 /tmp/managed/job && chmod 666 /dev/infiniband/*")
+    yield device
+    lab.guest.run("rm -r /tmp/managed")
+
+
+def follow(device, expected):
+    """The same counts while the jobs run, and once they have ended."""
+    try:
+        wait_for(lambda: by_owner(device, "") == expected, expected, 60)
+    finally:
+        print(device.guest.run("rdmastat -j owner --since 1h"))
+    device.guest.run("touch /tmp/managed/end")
+    wait_for(lambda: not device.owners(), "the jobs to end", 120)
+    assert by_owner(device) == expected
+    assert total(device) == sum(expected.values())
+    return device.owners("--since 1h")
+
+
+def test_slurm(rxe):
+    guest = rxe.guest
+    guest.run("hostname localhost && mkdir -p /tmp/slurm/state "
+              "/tmp/slurm/spool /sys/fs/cgroup/system.slice")
+    for name, text in SLURM_FILES.items():
+        guest.write(f"/tmp/slurm/{name}", text)
+    slurm = "env SLURM_CONF=/tmp/slurm/slurm.conf"
+    guest.run("mungekey -k /tmp/slurm/key")
+    guest.call("spawn", "munged --foreground --force --key-file /tmp/slurm/key"
+               " --socket /tmp/slurm/munge --pid-file /tmp/slurm/pid "
+               "--seed-file /tmp/slurm/seed 2>/dev/null", None)
+    wait_for(lambda: "munge" in guest.list("/tmp/slurm"), "munged")
+    try:
+        for daemon in "slurmctld", "slurmd":
+            guest.call("spawn", f"{slurm} {daemon} -D 2>/dev/null", None)
+        for user, count in ("root", 5), ("daemon", 30):
+            wait_for(lambda: not guest.attempt(
+                f"cd /tmp; setpriv --reuid {user} --regid {user} --init-groups"
+                f" {slurm} sbatch -o {user}.out /tmp/managed/job {count}"
+            ).status, "slurmctld", 60)
+        owners = follow(rxe, {"slurm/1": 10, "slurm/2": 60})
+    finally:
+        print(guest.attempt("tail /tmp/*.out /tmp/slurm/slurm*.log").out)
+        guest.write(f"{CGROUPS}/system.slice/cgroup.kill", 1)
+    assert {(owner["slurm_job"], owner["user"], owner["comm"])
+            for owner in owners.values()} == {
+        ("1", "root", "verbs-job"), ("2", "daemon", "verbs-job")}
+
+
+def test_podman(rxe):
+    guest = rxe.guest
+    guest.run("mkdir /tmp/root && cd /tmp/root && ln -s usr/bin usr/lib "
+              "usr/lib64 . && mkdir /dev/shm && "
+              "mount -t tmpfs tmpfs /var/tmp")
+    for name, network, count in ("web", "host", 5), ("db", "none", 30):
+        result = guest.attempt(
+            "podman --cgroup-manager cgroupfs --storage-driver vfs "
+            f"--events-backend none run -d --rm --name {name} --no-hosts "
+            f"--network {network} --device /dev/infiniband/uverbs0 "
+            "-v /usr:/usr -v /etc/libibverbs.d:/etc/libibverbs.d -v "
+            "/tmp/managed:/tmp/managed --ulimit memlock=-1 --rootfs /tmp/root "
+            f"/tmp/managed/job {count}", timeout=180)
+        assert not result.status, result
+    owners = follow(rxe, {"container/web": 10, "container/db": 60})
+    assert {owner["container"]: owner["kind"] for owner in owners.values()
+            } == {"web": "cgroup", "db": "netns"}
+
+
+@pytest.fixture
+def nvme_target(lab, rxe):
+    guest = lab.guest
+    lab.expect_log("nvme")
+    guest.run("""modprobe -a nvmet_rdma nvme_rdma &&
+        mount -t configfs configfs /sys/kernel/config &&
+        truncate -s 8M /tmp/disk && cd /sys/kernel/config/nvmet &&
+        mkdir subsystems/disk subsystems/disk/namespaces/1 ports/1 &&
+        (cd subsystems/disk && echo 1 >attr_allow_any_host &&
+         cd namespaces/1 && echo /tmp/disk >device_path &&
+         echo 1 >buffered_io && echo 1 >enable) &&
+        cd ports/1 && echo rdma >addr_trtype && echo ipv4 >addr_adrfam &&
+        echo 192.0.2.1 >addr_traddr && echo 4420 >addr_trsvcid &&
+        ln -s ../../subsystems/disk subsystems""")
+    yield
+    guest.attempt("nvme disconnect -n disk; rmmod nvme_rdma")
+    guest.run("""cd /sys/kernel/config/nvmet && rm ports/1/subsystems/disk &&
+        rmdir ports/1 subsystems/disk/namespaces/1 subsystems/disk &&
+        rmmod nvmet_rdma rdma_cm ib_cm iw_cm""")
+
+
+def test_nvme_over_soft_roce(rxe, nvme_target):
+    guest = rxe.guest
+    connected = guest.attempt("nvme connect -t rdma -a 192.0.2.1 -s 4420 "
+                              "-n disk --keep-alive-tmo 600")
+    assert not connected.status, connected
+    wait_for(lambda: "nvme0n1" in guest.list("/dev"), "the disk")
+
+    def counters():
+        owners = rxe.owners()
+        assert {owner["kind"] for owner in owners.values()} == {"kernel"}
+        return [owners[name]["counters"]
+                for name in ("nvme_rdma", "nvmet_rdma")]
+
+    def read_blocks(count):
+        guest.run("dd if=/dev/nvme0n1 of=/dev/null bs=4k iflag=direct "
+                  f"status=none count={count}")
+
+    read_blocks(1)
+    before, hosts = counters(), shares(rxe)[0]["count"]
+    read_blocks(50)
+    # A command goes one way, and its data and completion the other.
+    assert [(now["sent_sends"] - old["sent_sends"],
+             now["sent_writes"] - old["sent_writes"])
+            for now, old in zip(counters(), before)] == [(50, 0), (50, 50)]
+    assert shares(rxe)[0]["count"] == hosts
+    assert "nvme_rdma" in {mr.get("owner")
+                           for mr in guest.json("rdmastat -j mr")}
+    text = guest.run("rdmastat metrics")
+    assert 'rdmastat_kernel_sent_pkts_total{device="rxe0",port="1",' \
+        'module="nvme_rdma"}' in text
+
+    guest.run("nvme disconnect -n disk && rmmod nvme_rdma")
+    wait_for(lambda: not rxe.status()["sets"], "the sets to go")
+    initiator, target = counters()
+    assert initiator["sent_sends"] == target["rcvd_sends"] > 50
+    assert sum(each["count"] for each in shares(rxe)) == total(rxe)
