@@ -12,9 +12,11 @@
 #define OPCODE_TRANSPORT	GENMASK(7, 5)
 #define OPCODE_OPERATION	GENMASK(4, 0)
 
-/* What we remember of a QP's requests, above the last one's PSN. */
+/* What we remember of a QP's requests, as rxe's completer does. */
+#define SEQUENCE_PSN		GENMASK(23, 0)
 #define SEQUENCE_STARTED	BIT(24)
 #define SEQUENCE_NOT_READY	BIT(25)
+#define SEQUENCE_RETRYING	BIT(26)
 
 #define SYNDROME_KIND		GENMASK(6, 5)
 #define SYNDROME_RNR_NAK	0x20
@@ -58,14 +60,52 @@ static bool is_reliable_request(u8 opcode)
 }
 
 /* A requester that goes back is retrying. As in the port, that is not counted after an RNR NAK. */
-static bool is_retry(u32 *sequence, const u8 *bth)
+static bool on_request(u32 *state, const u8 *bth)
 {
 	u32 psn = bth[BTH_PSN + 1] << 16 | bth[BTH_PSN + 2] << 8 | bth[BTH_PSN + 3];
-	u32 last = READ_ONCE(*sequence);
-	bool goes_back = (last & SEQUENCE_STARTED) && sign_extend32(psn - last, 23) <= 0;
+	bool goes_back = (*state & SEQUENCE_STARTED) && sign_extend32(psn - *state, 23) <= 0;
+	bool retry = goes_back && !(*state & SEQUENCE_NOT_READY);
 
-	WRITE_ONCE(*sequence, psn | SEQUENCE_STARTED | (goes_back ? 0 : last & SEQUENCE_NOT_READY));
-	return goes_back && !(last & SEQUENCE_NOT_READY);
+	*state = (*state & ~SEQUENCE_PSN) | psn | SEQUENCE_STARTED;
+	if (goes_back)
+		*state &= ~SEQUENCE_NOT_READY;
+	if (retry)
+		*state |= SEQUENCE_RETRYING;
+	return retry;
+}
+
+/* The packets behind one that met an RNR NAK get a NAK, and the port counts that once. */
+static bool on_acknowledge(u32 *state, u8 syndrome)
+{
+	if (!(syndrome & SYNDROME_KIND)) {
+		*state &= ~SEQUENCE_RETRYING;
+	} else if ((syndrome & SYNDROME_KIND) == SYNDROME_RNR_NAK) {
+		*state |= SEQUENCE_NOT_READY;
+	} else if (syndrome == SYNDROME_NAK && (*state & SEQUENCE_NOT_READY) &&
+		   !(*state & SEQUENCE_RETRYING)) {
+		*state |= SEQUENCE_RETRYING;
+		return true;
+	}
+	return false;
+}
+
+/* A QP sends on one CPU while it receives on another. */
+static bool is_retry(u32 *sequence, const u8 *bth, enum rxe_stat_direction direction)
+{
+	u32 old, new;
+	bool retry;
+
+	if (direction == RXE_STAT_SENT ? !is_reliable_request(bth[0]) :
+					 bth[0] != IB_OPCODE_RC_ACKNOWLEDGE)
+		return false;
+
+	do {
+		old = READ_ONCE(*sequence);
+		new = old;
+		retry = direction == RXE_STAT_SENT ? on_request(&new, bth) :
+						     on_acknowledge(&new, bth[BTH_SIZE]);
+	} while (new != old && cmpxchg(sequence, old, new) != old);
+	return retry;
 }
 
 static int ip_and_udp_size(const struct sk_buff *skb)
@@ -95,11 +135,6 @@ void rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct
 	counter = classify(skb->data[bth], skb->data[bth + BTH_SIZE]);
 	if (counter >= 0)
 		this_cpu_inc(set->counts->value[counter + direction]);
-
-	if (direction == RXE_STAT_RCVD) {
-		if (counter == RXE_STAT_RNR_NAKS)
-			WRITE_ONCE(*sequence, READ_ONCE(*sequence) | SEQUENCE_NOT_READY);
-	} else if (is_reliable_request(skb->data[bth]) && is_retry(sequence, skb->data + bth)) {
+	if (is_retry(sequence, skb->data + bth, direction))
 		this_cpu_inc(set->counts->value[RXE_STAT_RETRIES]);
-	}
 }

@@ -93,7 +93,7 @@ static int to_rts(struct ibv_qp *qp)
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTS,
 		.max_rd_atomic = 1,
-		.timeout = retries ? TIMEOUT_17_MS : 0,
+		.timeout = retries && !rnr_retries ? TIMEOUT_17_MS : 0,
 		.retry_cnt = retries,
 		.rnr_retry = rnr_retries,
 	};

@@ -232,6 +232,12 @@ def test_rxe_owners_have_retries_and_timeouts(lab):
     assert [device.show()[name] for name in names] == [3, 1, 1]
     assert [shares(device, name=name)[0]["count"] for name in names] == [0] * 3
 
+    # The packets after one that was not expected are out of sequence.
+    eager.ask("retries", 7, 3)
+    eager.transfer(*eager.create_pair(), "unexpected", 1, 4096)
+    retries = device.owners()["slurm/7"]["counters"][names[0]]
+    assert retries == device.show()[names[0]] - 3 > 0
+
 
 @pytest.mark.slow
 def test_the_last_1024_ended_owners_are_kept(lab):
