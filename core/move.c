@@ -42,7 +42,7 @@ static bool is_exclusive(const struct rdmastat_device *dev)
 static void close_share(struct rdmastat_sets *sets, u32 port)
 {
 	const struct rdmastat_layout *layout = sets->ports[port].port->layout;
-	u64 *history = kcalloc(layout->capacity, sizeof(u64), GFP_KERNEL);
+	u64 *history = kcalloc(layout->capacity, sizeof(u64), GFP_NOIO);
 	struct rdmastat_share *shares = sets->ports[port].shares;
 	unsigned int i;
 	u64 part;
@@ -66,6 +66,11 @@ void rdmastat_move_prepare(struct rdmastat_device *dev)
 		return;
 
 	down_read(&dev->base.provider.rwsem);
+	/* No value from before now will do, whatever the lifespan. */
+	mutex_lock(&dev->base.lock);
+	for (i = 1; i < dev->base.num_ports; i++)
+		dev->ports[i].changed_at = view.asked_at;
+	mutex_unlock(&dev->base.lock);
 	rdmastat_refresh_owners(&view);
 	mutex_lock(&dev->base.lock);
 	for (i = 1; i < dev->base.num_ports; i++)

@@ -13,11 +13,11 @@ struct rdmastat_layout *rdmastat_layout_alloc(const struct rdma_hw_stats *driver
 	unsigned int i, num = driver ? driver->num_counters : 0;
 	struct rdmastat_layout *layout;
 
-	layout = kzalloc(struct_size(layout, slots, num + spare), GFP_KERNEL);
+	layout = kzalloc(struct_size(layout, slots, num + spare), GFP_NOIO);
 	if (!layout)
 		return NULL;
 
-	layout->descs = kcalloc(num + spare, sizeof(*layout->descs), GFP_KERNEL);
+	layout->descs = kcalloc(num + spare, sizeof(*layout->descs), GFP_NOIO);
 	if (!layout->descs) {
 		kfree(layout);
 		return NULL;

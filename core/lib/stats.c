@@ -15,11 +15,11 @@ struct rdma_hw_stats *rdmastat_stats_alloc(const struct rdma_stat_desc *descs,
 	if (num_counters > INT_MAX)
 		return NULL;
 
-	stats = kzalloc(struct_size(stats, value, num_counters), GFP_KERNEL);
+	stats = kzalloc(struct_size(stats, value, num_counters), GFP_NOIO);
 	if (!stats)
 		return NULL;
 
-	stats->is_disabled = bitmap_zalloc(num_counters, GFP_KERNEL);
+	stats->is_disabled = bitmap_zalloc(num_counters, GFP_NOIO);
 	if (!stats->is_disabled) {
 		kfree(stats);
 		return NULL;

@@ -11,8 +11,8 @@ int rdmastat_totals_init(struct rdmastat_totals *totals,
 			 const struct rdmastat_layout *layout)
 {
 	totals->stats = rdmastat_stats_alloc(layout->descs, layout->capacity);
-	totals->wrapped = kcalloc(layout->capacity, sizeof(u64), GFP_KERNEL);
-	totals->known = bitmap_zalloc(layout->capacity, GFP_KERNEL);
+	totals->wrapped = kcalloc(layout->capacity, sizeof(u64), GFP_NOIO);
+	totals->known = bitmap_zalloc(layout->capacity, GFP_NOIO);
 
 	return totals->stats && totals->wrapped && totals->known ? 0 : -ENOMEM;
 }

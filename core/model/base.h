@@ -63,7 +63,8 @@ struct rdmastat_provider_slot {
  * @state: Settings change, and QPs are bound, only while it is live.
  * @faults: RDMASTAT_FAULT_* bits, for what has gone wrong and stays so.
  * @lock: Protects all totals, queries and sets, and the links of QPs: one lock, so
- *	that a sum is atomic. It is never held across a wait for firmware.
+ *	that a sum is atomic. It is never held across a wait for firmware. Storage needs
+ *	it to reconnect, so what may be allocated under it is GFP_NOIO.
  * @scheduler: Runs queries.
  * @provider: Says what they are.
  */

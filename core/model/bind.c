@@ -37,6 +37,7 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 	if (lost) {
 		mutex_lock(&qps->base->lock);
 		rdmastat_set_lose(set);
+		rdmastat_holds_drop(qps->sets, set);
 		mutex_unlock(&qps->base->lock);
 	} else if (!err && !set->published) {
 		mutex_lock(&qps->base->lock);
@@ -131,6 +132,7 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_grouping grouping)
 {
 	struct rdmastat_set_key key = { .usage = qp->usage, .port = port, .grouping = grouping };
+	unsigned int round = READ_ONCE(qp->qps->sets->round);
 	struct rdmastat_set *set = rdmastat_set_get_or_create(qp->qps->sets, &key, qp->ibqp);
 	int err;
 
@@ -141,7 +143,7 @@ int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_gro
 
 	mutex_lock(&qp->qps->base->lock);
 	if (!set->published)
-		rdmastat_set_usage(set)->refused_in = set->sets->round;
+		rdmastat_set_usage(set)->refused_in = round;
 	rdmastat_set_put(set);
 	mutex_unlock(&qp->qps->base->lock);
 	return err;

@@ -52,7 +52,7 @@ static struct rdma_counter *locked_counter(struct rdmastat_qps *qps, struct ib_q
 
 	lockdep_assert_held(&qps->base->lock);
 
-	counter = rdmastat_retained_by_current(rdmastat_retention_of(qps, ibqp));
+	counter = rdmastat_retained_by_current(qps->sets);
 	if (counter)
 		return counter;
 

@@ -173,7 +173,7 @@ void rdmastat_flow_counter_created(struct rdmastat_flows *flows, struct ib_count
 	mutex_lock(&flows->base->lock);
 	if (counter->usage)
 		ret = xa_alloc_cyclic(&flows->counters, &counter->id, counter, xa_limit_31b,
-				      &flows->next_id, GFP_KERNEL);
+				      &flows->next_id, GFP_NOIO);
 	if (ret >= 0)
 		hash_add(flows->by_object, &counter->hash_node, (unsigned long)ibcounters);
 	mutex_unlock(&flows->base->lock);
@@ -205,7 +205,7 @@ void rdmastat_flow_counter_destroyed(struct rdmastat_flows *flows, struct ib_cou
 
 static void add_link(struct flow_counter *counter, const struct ib_flow *flow, u32 qpn)
 {
-	struct flow_link *before, *link = kzalloc(sizeof(*link), GFP_KERNEL);
+	struct flow_link *before, *link = kzalloc(sizeof(*link), GFP_NOIO);
 
 	/* A flow that we do not know of can only make us read less. */
 	if (!link) {
@@ -362,7 +362,7 @@ static int copy_counter(const struct flow_counter *counter, struct rdmastat_reco
 
 	record->stats = rdmastat_stats_alloc(descs, ARRAY_SIZE(descs));
 	record->qpns = kmalloc_array(min(counter->num_flows, MAX_LISTED_QPS), sizeof(u32),
-				     GFP_KERNEL);
+				     GFP_NOIO);
 	if (!record->stats || !record->qpns)
 		return -ENOMEM;
 

@@ -98,7 +98,7 @@ void rdmastat_handover_sets(struct rdmastat_sets *sets)
 	struct rdmastat_set *set, *next;
 
 	mutex_lock(&sets->base->lock);
-	rdmastat_holds_drop(sets);
+	rdmastat_holds_drop(sets, NULL);
 	mutex_unlock(&sets->base->lock);
 
 	rdmastat_for_each_port_sets(of_port, sets) {

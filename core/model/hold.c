@@ -30,14 +30,14 @@ void rdmastat_hold(struct rdmastat_set *set, struct ib_qp *qp)
 
 	lockdep_assert_held(&sets->base->lock);
 
-	if (!context || !worth_holding(set))
+	if (!context || set->lost || !worth_holding(set))
 		return;
 
 	hash_for_each_possible(sets->holds, hold, node, (unsigned long)context)
 		if (hold->context == context && hold->set == set)
 			return;
 
-	hold = kmalloc(sizeof(*hold), GFP_KERNEL);
+	hold = kmalloc(sizeof(*hold), GFP_NOIO);
 	if (!hold) {
 		rdmastat_fault(sets->base, RDMASTAT_FAULT_NO_MEMORY);
 		return;
@@ -66,12 +66,14 @@ void rdmastat_hold_context_closed(struct rdmastat_sets *sets, const struct ib_uc
 	mutex_unlock(&sets->base->lock);
 }
 
-void rdmastat_holds_drop(struct rdmastat_sets *sets)
+/* Those on @set, or all if that is NULL. */
+void rdmastat_holds_drop(struct rdmastat_sets *sets, const struct rdmastat_set *set)
 {
 	struct hlist_node *next;
 	unsigned int bucket;
 	struct hold *hold;
 
 	hash_for_each_safe(sets->holds, bucket, next, hold, node)
-		drop(hold);
+		if (!set || hold->set == set)
+			drop(hold);
 }

@@ -8,6 +8,6 @@ void rdmastat_hold_context_closed(struct rdmastat_sets *sets, const struct ib_uc
 
 /* These are called with base->lock held. */
 void rdmastat_hold(struct rdmastat_set *set, struct ib_qp *qp);
-void rdmastat_holds_drop(struct rdmastat_sets *sets);
+void rdmastat_holds_drop(struct rdmastat_sets *sets, const struct rdmastat_set *set);
 
 #endif

@@ -159,7 +159,7 @@ static void identify_task(const struct rdmastat_creator *creator,
 /* The caller frees it. NULL for lack of memory. */
 struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creator *creator)
 {
-	struct rdmastat_identity *identity = kzalloc(sizeof(*identity), GFP_KERNEL);
+	struct rdmastat_identity *identity = kzalloc(sizeof(*identity), GFP_NOIO);
 
 	if (!identity)
 		return NULL;

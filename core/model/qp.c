@@ -87,7 +87,7 @@ static struct rdmastat_usage *usage_of_qp(struct rdmastat_usages *usages, struct
 static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibqp,
 				     struct task_struct *creator)
 {
-	struct rdmastat_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	struct rdmastat_qp *qp = kzalloc(sizeof(*qp), GFP_NOIO);
 
 	if (!qp)
 		return NULL;
@@ -290,8 +290,8 @@ void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, wor
 	INIT_LIST_HEAD(&qps->list);
 	INIT_WORK(&qps->rescan, rescan);
 	sets->waiters = &qps->rescan;
-	INIT_LIST_HEAD(&qps->user_retention.sets);
-	INIT_LIST_HEAD(&qps->kernel_retention.sets);
+	qps->user_retention = (struct rdmastat_retention){ .sets = sets, .bit = BIT(0) };
+	qps->kernel_retention = (struct rdmastat_retention){ .sets = sets, .bit = BIT(1) };
 }
 
 /* We are about to stop seeing QPs go, and another device may reuse an address. */

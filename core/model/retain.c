@@ -20,8 +20,12 @@ void rdmastat_retention_put(struct rdmastat_retention *retention)
 	if (!retention || --retention->users)
 		return;
 
-	list_for_each_entry_safe(set, next, &retention->sets, retained_node) {
-		list_del_init(&set->retained_node);
+	list_for_each_entry_safe(set, next, &retention->sets->retained, retained_node) {
+		set->retained_by &= ~retention->bit;
+		if (set->retained_by)
+			continue;
+
+		list_del(&set->retained_node);
 		if (set->released)
 			rdmastat_set_free(set);
 	}
@@ -29,16 +33,20 @@ void rdmastat_retention_put(struct rdmastat_retention *retention)
 
 void rdmastat_retain(struct rdmastat_retention *retention, struct rdmastat_set *set)
 {
-	if (set && list_empty(&set->retained_node))
-		list_add(&set->retained_node, &retention->sets);
+	if (!set)
+		return;
+
+	if (!set->retained_by)
+		list_add(&set->retained_node, &retention->sets->retained);
+	set->retained_by |= retention->bit;
 }
 
 /* The retained counter whose lock the current task holds, if any. */
-struct rdma_counter *rdmastat_retained_by_current(struct rdmastat_retention *retention)
+struct rdma_counter *rdmastat_retained_by_current(struct rdmastat_sets *sets)
 {
 	struct rdmastat_set *set;
 
-	list_for_each_entry(set, &retention->sets, retained_node)
+	list_for_each_entry(set, &sets->retained, retained_node)
 		if (compat_mutex_owner(&set->counter->lock) == current)
 			return set->counter;
 	return NULL;

@@ -169,7 +169,7 @@ void rdmastat_set_release_unlocks(struct rdmastat_set *set)
 		rdmastat_sets_next_round(sets);
 	rdmastat_usage_put_locked(sets->usages, set->key.usage);
 	set->released = true;
-	if (list_empty(&set->retained_node))
+	if (!set->retained_by)
 		rdmastat_set_free(set);
 }
 
@@ -267,7 +267,7 @@ static struct rdmastat_set *set_alloc(struct rdmastat_sets *sets,
 				      const struct rdmastat_set_key *key,
 				      const struct rdma_restrack_entry *res)
 {
-	struct rdmastat_set *set = kzalloc(sizeof(*set), GFP_KERNEL);
+	struct rdmastat_set *set = kzalloc(sizeof(*set), GFP_NOIO);
 
 	if (!set)
 		return NULL;
@@ -280,7 +280,6 @@ static struct rdmastat_set *set_alloc(struct rdmastat_sets *sets,
 	if (!set->kernel && res->task)
 		set->creator = get_task_pid(res->task, PIDTYPE_PID);
 	mutex_init(&set->driver_lock);
-	INIT_LIST_HEAD(&set->retained_node);
 	rdmastat_query_init(&set->query, &sets->base->scheduler, run_query,
 			    &sets->ports[key->port].stats);
 	return set;
@@ -294,7 +293,7 @@ static int alloc_history(struct rdmastat_set *set, const struct rdmastat_layout 
 	if (usage->history || set->key.usage == set->sets->usages->host)
 		return 0;
 
-	usage->history = kcalloc(layout->num, sizeof(u64), GFP_KERNEL);
+	usage->history = kcalloc(layout->num, sizeof(u64), GFP_NOIO);
 	return usage->history ? 0 : -ENOMEM;
 }
 

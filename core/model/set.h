@@ -73,6 +73,7 @@ struct rdmastat_port_sets {
  * @round: Goes up when a QP that has missed may do better. Never 0.
  * @last_room: How many sets namespaces could have at the last poll.
  * @waiters: The work that then tries such QPs again.
+ * @retained: Those whose memory is kept: see retain.c.
  * @holds: What user contexts keep, by context.
  * @ports: By number.
  */
@@ -88,6 +89,7 @@ struct rdmastat_sets {
 	unsigned int round;
 	unsigned int last_room;
 	struct work_struct *waiters;
+	struct list_head retained;
 	DECLARE_HASHTABLE(holds, 8);
 	struct rdmastat_port_sets *ports;
 };
@@ -123,10 +125,11 @@ struct rdmastat_set_key {
  * @has_optional: The driver counts optional counters for it, QP by QP.
  * @lost: The driver has freed it in firmware. It keeps the values that it had.
  * @released: It is over, and only its memory is retained.
+ * @retained_by: The retentions that keep that.
  * @id_node: In sets->by_id, once @published, until it is @lost or ib_core has forgotten it.
  * @port_node: In its port's list, until its totals move to the histories.
  * @usage_node: In its owner's, for as long.
- * @retained_node: In a retention, or empty.
+ * @retained_node: In sets->retained, while it is.
  */
 struct rdmastat_set {
 	struct rdmastat_sets *sets;
@@ -153,6 +156,7 @@ struct rdmastat_set {
 	bool has_optional;
 	bool lost;
 	bool released;
+	u8 retained_by;
 
 	struct rb_node id_node;
 	struct list_head port_node;

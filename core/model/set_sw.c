@@ -16,7 +16,7 @@ static int sw_sets_describe(struct rdmastat_layout **layout, const struct rdmast
 static int sw_set_create(struct rdmastat_set *set, struct ib_qp *qp)
 {
 	struct rdmastat_sets *sets = set->sets;
-	int id = ida_alloc_min(&sets->ids, 1, GFP_KERNEL);
+	int id = ida_alloc_min(&sets->ids, 1, GFP_NOIO);
 
 	if (id < 0)
 		return id;

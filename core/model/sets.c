@@ -56,6 +56,7 @@ int rdmastat_sets_init(struct rdmastat_sets *sets, struct rdmastat_usages *usage
 	sets->base = usages->base;
 	sets->usages = usages;
 	sets->round = 1;
+	INIT_LIST_HEAD(&sets->retained);
 	ida_init(&sets->ids);
 	sets->ports = kcalloc(sets->base->num_ports, sizeof(*sets->ports), GFP_KERNEL);
 	if (!sets->ports)
@@ -150,7 +151,7 @@ static void release_software_sets_unlocks(struct rdmastat_sets *sets)
 	struct rdmastat_port_sets *of_port;
 	struct rdmastat_set *set;
 
-	rdmastat_holds_drop(sets);
+	rdmastat_holds_drop(sets, NULL);
 
 	/* The packet path may still have their state. */
 	mutex_unlock(&sets->base->lock);

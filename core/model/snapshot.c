@@ -212,7 +212,7 @@ static int copy_set(const struct rdmastat_set *set, u32 first_qpn, u32 max_qpns,
 	unsigned int i;
 
 	max_qpns = min(max_qpns, set->num_qps);
-	record->qpns = kvmalloc_array(max_qpns, sizeof(u32), GFP_KERNEL);
+	record->qpns = kvmalloc_array(max_qpns, sizeof(u32), GFP_NOIO);
 	record->stats = rdmastat_stats_alloc(layout->descs, layout->num);
 	if (!record->qpns || !record->stats)
 		return -ENOMEM;

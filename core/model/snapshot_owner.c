@@ -146,7 +146,7 @@ static int copy_identity(const struct rdmastat_view *view, const struct rdmastat
 	if (!identity)
 		return 0;
 
-	record->identity = kmemdup(identity, sizeof(*identity), GFP_KERNEL);
+	record->identity = kmemdup(identity, sizeof(*identity), GFP_NOIO);
 	if (!record->identity)
 		return -ENOMEM;
 	if (!rdmastat_sees_node(view->net))

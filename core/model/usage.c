@@ -13,7 +13,7 @@ static struct rdmastat_usage *usage_alloc(const struct rdmastat_base *base,
 	struct rdmastat_usage *usage;
 	u32 i;
 
-	usage = kzalloc(struct_size(usage, ports, base->num_ports), GFP_KERNEL);
+	usage = kzalloc(struct_size(usage, ports, base->num_ports), GFP_NOIO);
 	if (!usage)
 		return NULL;
 
@@ -164,7 +164,7 @@ static struct rdmastat_usage *create(struct rdmastat_usages *usages,
 	usage->cgroup = creator->cgroup;
 	usage->identity = rdmastat_creator_identify(creator);
 	if (usage->identity)
-		err = xa_insert(table, usage->owner.id, usage, GFP_KERNEL);
+		err = xa_insert(table, usage->owner.id, usage, GFP_NOIO);
 	if (!err) {
 		creator->cgroup = NULL;
 		return usage;
@@ -286,7 +286,14 @@ void rdmastat_usages_take(struct rdmastat_usages *usages, struct list_head *list
 /* Take in, or free, a usage from such a list. Nobody else can reach the device yet. */
 void rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
 {
-	if (xa_insert(&usages->by_id[usage->owner.kind], usage->owner.id, usage, GFP_KERNEL))
+	struct xarray *table = &usages->by_id[usage->owner.kind];
+	struct rdmastat_usage *older = xa_load(table, usage->owner.id);
+
+	/* A namespace had used the device before it got all of it. Both have ended. */
+	if (older)
+		forget_retired(usages, older);
+
+	if (xa_insert(table, usage->owner.id, usage, GFP_KERNEL))
 		rdmastat_usage_free(usage);
 	else if (rdmastat_usage_retired(usage))
 		retire(usages, usage);

@@ -130,6 +130,25 @@ def test_unbinds_against_destroys(lab, race, provider):
     assert_stock_has_no_set(device)
 
 
+def test_a_set_is_retained_for_both_kinds_of_qp(lab, race):
+    """An owner's set has XRC targets beside the QPs that have a uobject."""
+    device = lab.mlx5()
+    job, qpn = run_job(device, lab.netns("pod"), 10)
+    target = job.create("init", "xrc")
+    job.move(target, "reset")
+    device.bind(target)
+
+    binding = race.start(DRIVER_BIND, device.try_bind, qpn)
+    destroying = race.start_destroy(UNBIND_HOOK, job, qpn)
+    race.release(DRIVER_BIND)
+    wait_for(lambda: len(device.model.sets) == 4 or binding.done(), "its set")
+    race.release(UNBIND_HOOK)
+    binding.result(), destroying.result()
+    job.exit()
+    assert_nothing_is_left(device)
+    assert total(device, "pod") == 10
+
+
 def test_an_unload_waits_for_a_raced_destroy(lab, race):
     if lab.kernel.waits_for_holders:
         pytest.skip("this kernel starts no destroy during a move")
