@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which cgroup is a job. */
+#include <linux/percpu.h>
 #include <linux/string.h>
 
 #include "cgroup.h"
+
+/* The id of the last cgroup that was in a job, above the level of that job. */
+#define LEVEL_BITS	8
+static DEFINE_PER_CPU(u64, last_found);
 
 static bool has_suffix(const char *name, const char *suffix)
 {
@@ -48,13 +53,28 @@ static struct cgroup *find_job(struct cgroup *leaf)
 	return NULL;
 }
 
+/* Ids are not reused and cgroups not renamed, so the answer for one never changes. */
+static struct cgroup *recall_job(struct cgroup *leaf)
+{
+	u64 last = this_cpu_read(last_found);
+	struct cgroup *job;
+
+	if (last >> LEVEL_BITS == cgroup_id(leaf))
+		return cgroup_ancestor(leaf, last & GENMASK(LEVEL_BITS - 1, 0));
+
+	job = find_job(leaf);
+	if (job && job->level < BIT(LEVEL_BITS))
+		this_cpu_write(last_found, cgroup_id(leaf) << LEVEL_BITS | job->level);
+	return job;
+}
+
 /* With a reference, or NULL if @task is in no job. */
 struct cgroup *rdmastat_cgroup_get_job(struct task_struct *task)
 {
 	struct cgroup *job;
 
 	rcu_read_lock();
-	job = find_job(task_dfl_cgroup(task));
+	job = recall_job(task_dfl_cgroup(task));
 	if (job && (rdmastat_cgroup_removed(job) || !cgroup_tryget(job)))
 		job = NULL;
 	rcu_read_unlock();
