@@ -123,12 +123,12 @@ def owned_qps(rig: Rig) -> None:
         cycles(job, 20)
         assert not rig.guest.modules() or device.owners()["slurm/1"]["sets"]
         device.model.commands.clear()
-        figure = instructions_a_cycle(rig, job, 500)
+        figure = instructions_a_cycle(rig, job, 2000)
         commands.append((device.model.commands.total()
-                         - device.model.count_queries()) / 500)
+                         - device.model.count_queries()) / 2000)
         return figure
 
-    stock, ours = rig.in_turn(measure, 5)
+    stock, ours = rig.in_turn(measure, 3)
     report_ratio("A job's QP create, RTS and destroy, in instructions: ours / "
                  "stock", ours, stock, at_most=1.02, unit="instructions")
     report("The same, in commands", " or ".join(
