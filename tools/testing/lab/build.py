@@ -6,8 +6,10 @@ import contextlib
 import fcntl
 import functools
 import os
+import re
 import shutil
 import subprocess
+import sys
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -70,10 +72,11 @@ class Kernel:
         """What the guest gets as /lib/modules and /usr/local."""
         return RUN / self.series
 
-    @functools.cached_property
-    def options(self) -> set[str]:
-        return {line.removeprefix("CONFIG_").split("=")[0] for line
-                in (self.home / "build/.config").read_text().splitlines()}
+    @property
+    @functools.cache
+    def options(self) -> dict[str, str]:
+        config = (self.home / "build/.config").read_text()
+        return dict(re.findall(r'^CONFIG_(\w+)="?([^"\n]*)', config, re.M))
 
     @property
     def arm64(self) -> bool:
@@ -102,7 +105,8 @@ class Kernel:
     def has_rxe(self) -> bool:
         return not self.ofed
 
-    @functools.cached_property
+    @property
+    @functools.cache
     def waits_for_holders(self) -> bool:
         """Before ib_core destroys a QP: see core/model/pin.c."""
         symbols = (self.ofed or self.home / "build") / "Module.symvers"
@@ -122,12 +126,17 @@ class Kernel:
             common += "common"
         return Path(f"/usr/src/linux-headers-{common}/include") / name
 
-    def make(self, *arguments: str) -> str:
+    def make_command(self, *arguments: str) -> list[str]:
         build = BUILD / self.series if self.ofed else BUILD
+        compiler = self.options["CC_VERSION_TEXT"].split()[0]
+        return ["make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}",
+                f"KDIR={self.home}/build", f"OFA_DIR={self.ofed or ''}",
+                f"CC={CHECKOUT}/tools/testing/cc {compiler}", *FLAGS,
+                *arguments]
+
+    def make(self, *arguments: str) -> str:
         with locked(BUILD / "lock"):
-            return run("make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}",
-                       f"KDIR={self.home}/build", f"OFA_DIR={self.ofed or ''}",
-                       *FLAGS, *arguments)
+            return run(*self.make_command(*arguments))
 
     def build(self) -> None:
         """Install rdmastat, as a user would, beside the stock modules."""
@@ -186,3 +195,7 @@ class Kernel:
         for position, path in enumerate(paths):
             shutil.copy(path, tree / f"{position:02}-{Path(path).name}")
         run("sh", "-c", "find . | cpio -oH newc --quiet >../initrd", cwd=tree)
+
+
+if __name__ == "__main__":
+    os.execvp("make", Kernel(sys.argv[1]).make_command(*sys.argv[2:]))
