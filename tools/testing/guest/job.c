@@ -79,7 +79,14 @@ static int new_job(char **words)
 	return join(folder);
 }
 
-/* brief-jobs COUNT: each has a cgroup, a context and a QP, and ends. */
+static int use_an_mr(void)
+{
+	struct ibv_mr *mr = ibv_reg_mr(pd, buffer->addr, 1, 0);
+
+	return mr ? ibv_dereg_mr(mr) : errno;
+}
+
+/* brief-jobs COUNT [mr]: each has a cgroup, a context and a QP, or only an MR, and ends. */
 static int brief_jobs(char **words)
 {
 	static int serial;
@@ -88,7 +95,9 @@ static int brief_jobs(char **words)
 
 	for (int left = number(words[0]); !error && left; left--) {
 		snprintf(folder, sizeof(folder), CGROUPS "/brief-%d", ++serial);
-		error = join(folder) ?: cycle() ?: join(CGROUPS) ?: reopen(NULL) ?: rmdir(folder);
+		error = join(folder) ?: words[1] ? use_an_mr() : cycle();
+		error = error ?: join(CGROUPS) ?: words[1] ? 0 : reopen(NULL);
+		error = error ?: rmdir(folder);
 	}
 	return error;
 }

@@ -157,9 +157,11 @@ class Guest(Qemu):
         return f"rxe{number}"
 
     def load_drivers(self) -> None:
-        # The default profile would fill a cache with thousands of MRs.
+        # The default profile would fill a cache with thousands of MRs. The
+        # checkers make its cache of commands dear too, which 3 lacks.
+        profile = 3 if self.kernel.debug and self.kernel.major >= 7 else 0
         self.run("modprobe dummy numdummies=0 && ip link set lo up && "
-                 "modprobe mlx5_core prof_sel=0 && "
+                 f"modprobe mlx5_core prof_sel={profile} && "
                  "modprobe -a ib_uverbs mlx5_ib"
                  + " rdma_rxe" * self.kernel.has_rxe
                  + " mana_ib" * self.kernel.has_mana)

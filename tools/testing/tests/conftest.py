@@ -105,15 +105,20 @@ class Machine:
             self.guest.stop()
         self.guest = None
 
+    def check_leaks(self):
+        leaks = self.guest.leaks()
+        assert not leaks, leaks
+
+    def check_lockdep(self):
+        assert re.search(r"debug_locks: +1", self.guest.read(
+            "/proc/lockdep_stats")), "lockdep has given up"
+
     def stop(self):
         """The debug kernel has the last word on the tests that it ran."""
-        guest = self.guest
         try:
-            if self.kernel.debug and guest and guest.alive:
-                leaks = guest.leaks()
-                assert not leaks, leaks
-                assert re.search(r"debug_locks: +1", guest.read(
-                    "/proc/lockdep_stats")), "lockdep has given up"
+            if self.kernel.debug and self.guest and self.guest.alive:
+                self.check_leaks()
+                self.check_lockdep()
         finally:
             self.discard()
 

@@ -16,7 +16,8 @@ def pytest_addoption(parser):
     parser.addoption("--everything", action="store_true",
                      help="run every test of the modules on the others too")
     parser.addoption("--soak", action="store_true",
-                     help="run only the stress tests, at full length")
+                     help="the long form: the covered tests too, and the "
+                          "stress tests at full length")
 
 
 def pytest_report_header():
@@ -40,12 +41,12 @@ def wanted(item, config):
     first = config.getoption("kernels")[0]
     kernel = Kernel(series_of(item) or first)
 
-    if config.getoption("soak"):
-        return marked("stress")
     if kernel.debug:
         if not series_of(item) or marked("userspace") or marked("slow"):
             return False
-        return kernel.series == first or marked("lifetime")
+        if kernel.series != first:
+            return marked("lifetime")
+        return config.getoption("soak") or not marked("covered")
     if marked("debug"):
         return False
     if kernel.series == first:
@@ -63,17 +64,19 @@ def wanted(item, config):
 def pytest_collection_modifyitems(config, items):
     """Boot as seldom as can be, and leave no guest idle at the end."""
     kernels = [None, *config.getoption("kernels")]
-    debug = Kernel(kernels[1]).debug
 
     def guest_of(item):
         kernel = kernels.index(series_of(item))
         smp = bool(item.get_closest_marker("smp"))
-        if debug:
-            return kernel, not item.get_closest_marker("long"), smp
         # Idle workers steal from the end: put the commonest guest there.
-        return kernel == 1 and not smp, kernel, smp
+        return (kernel == 1 and not smp, kernel, smp,
+                bool(item.get_closest_marker("fatal")))
 
     config.hook.pytest_deselected(
         items=[item for item in items if not wanted(item, config)])
     items[:] = sorted((item for item in items if wanted(item, config)),
                       key=guest_of)
+    # The second worker starts from the middle.
+    for item in [item for item in items if item.get_closest_marker("long")]:
+        items.remove(item)
+        items.insert((len(items) + 1) // 2, item)

@@ -110,7 +110,9 @@ def fail_binding(failures, device):
         qpn = job.create()
         send(device, job, qpn, 2)
         sent.append(2)
-        device.try_bind(qpn)
+        if not (reply := device.try_bind(qpn)).errno:
+            device.try_unbind(qpn, reply.records[0]["STAT_COUNTER_ID"])
+            device.try_bind(qpn)
         job.destroy(qpn)
         job.ask("deregister", job.register("pinned", 1).number)
 
@@ -145,10 +147,14 @@ def fail_leaving(lab, failures):
     wait_for(lambda: not guest.attempt(
         "rdma system set netns exclusive").status, "exclusive mode")
     lab.rxe(1)
-    failures.during(lambda: guest.run("rdma link delete rxe1"),
-                    lambda: guest.run("rdma link add rxe1 type rxe "
-                                      "netdev eth1x && rdma stat mode"))
-    guest.run("rdma link delete rxe1 && rdma system set netns shared")
+    # Stock Soft-RoCE cannot make its GSI QP a second time.
+    lab.expect_log("rxe1: (rxe_create_qp|Couldn't)")
+    guest.run("ip netns add pod && ip netns attach home 1")
+    failures.during(lambda: guest.run("rdma dev set rxe1 netns pod"),
+                    lambda: guest.run("rdma dev set rxe1 netns home", "pod"))
+    guest.run("rdma link delete rxe1 && ip -all netns delete")
+    wait_for(lambda: not guest.attempt("rdma system set netns shared").status,
+             "shared mode")
     guest.unload()
 
 
@@ -156,7 +162,6 @@ def fail_leaving(lab, failures):
 @pytest.mark.long
 def test_each_allocation_fails_in_turn(stock):
     guest = stock.guest
-    stock.spoilt = True
     stock.expect_log(r"rdmastat.*(\(-12\)|no memory)")
     failures = Failures(guest)
     fail_leaving(stock, failures)
@@ -202,6 +207,7 @@ def test_each_allocation_fails_in_turn(stock):
 
     for device, amount in sent.items():
         assert total(device) == amount
+    guest.run("rmmod lab_fail")
     print(f"{failures.paths} paths through {len(failures.sites)} call sites")
     assert len(call_sites(stock.kernel)) > 30
     assert call_sites(stock.kernel) - failures.sites == set()

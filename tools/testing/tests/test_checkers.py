@@ -3,32 +3,35 @@
 
 import pytest
 
+from lab.guest import KMEMLEAK
 from lab.qemu import GuestDied
 
-pytestmark = pytest.mark.debug
 
-
-@pytest.fixture
-def plant(machine):
+@pytest.mark.debug
+@pytest.mark.fatal
+def test_planted_faults_are_caught(machine):
+    """It is also the last word on the tests that this guest has run."""
     guest = machine.get()
-    yield lambda fault: guest.run(
-        f"insmod {guest.kernel.test_module('lab_plant')} fault={fault}")
-    machine.discard()
 
+    def plant(fault):
+        guest.attempt("rmmod lab_plant")
+        guest.run(f"insmod {guest.kernel.test_module('lab_plant')} "
+                  f"fault={fault}")
 
-def test_leak(machine, plant):
-    plant("leak")
-    with pytest.raises(AssertionError, match='comm "insmod"'):
-        machine.stop()
+    try:
+        plant("leak")
+        with pytest.raises(AssertionError, match="unreferenced object"):
+            machine.check_leaks()
+        for leak in guest.read(KMEMLEAK).split("unreferenced object")[1:]:
+            assert "[lab_plant]" in leak, leak
 
+        machine.check_lockdep()
+        plant("inversion")
+        assert "possible circular locking" in guest.log(4)
+        with pytest.raises(AssertionError, match="lockdep has given up"):
+            machine.check_lockdep()
 
-def test_use_after_free(plant):
-    with pytest.raises(GuestDied, match="KASAN: slab-use-after-free"):
-        plant("use-after-free")
-
-
-def test_lock_inversion(machine, plant):
-    plant("inversion")
-    assert "possible circular locking" in machine.guest.log(4)
-    with pytest.raises(AssertionError, match="lockdep has given up"):
-        machine.stop()
+        with pytest.raises(GuestDied, match="KASAN: slab-use-after-free"):
+            plant("use-after-free")
+    finally:
+        machine.discard()

@@ -12,6 +12,7 @@ from traffic import counter_of, run_job, send, total
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_each_reads_its_own(lab, device):
     red, blue = lab.netns("red"), lab.netns("blue")
     zeros = device.show(red)
@@ -83,6 +84,7 @@ def test_total_stays_whole_under_binding(lab, device):
 
 @pytest.mark.lifetime
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_running_jobs_are_taken_in(stock):
     pod = stock.netns("pod")
     jobs = {device: run_job(device, pod, 1000) for device in stock.devices()}
@@ -121,6 +123,7 @@ def test_stocks_mixed_set_is_split_at_load(stock, mode):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_totals_survive_a_reload(lab):
     device, pod = lab.mlx5(), lab.netns("pod")
     job, qpn = run_job(device, pod, 10)
@@ -134,6 +137,7 @@ def test_totals_survive_a_reload(lab):
     device.auto("type on")
 
 
+@pytest.mark.covered
 def test_qp_outlives_its_namespace(lab, device):
     job, qpn = run_job(device, lab.netns("pod"), 2)
     job.ask("go-home")
@@ -147,6 +151,7 @@ def test_qp_outlives_its_namespace(lab, device):
 
 
 @pytest.mark.parametrize("limit", ["reserve", "firmware"])
+@pytest.mark.covered
 def test_running_out_of_sets(lab, limit):
     lab.expect_log("no set for a QP|ALLOC_Q_COUNTER")
     device = lab.mlx5(max_qp_cnt=18)
@@ -206,6 +211,7 @@ def test_port_read_costs_a_command_a_set(stock):
 
 
 @pytest.mark.parametrize("kind", ["netns", "cgroup"])
+@pytest.mark.covered
 def test_a_counted_qp_costs_no_further_command(stock, kind):
     device = stock.mlx5()
     job = (device.job(stock.netns("pod")) if kind == "netns"

@@ -62,9 +62,12 @@ def ready_qp(job, kind):
     return job.create("rts" if kind == "rc" else "reset", kind)
 
 
-def assert_nothing_is_left(device, sets=1):
-    wait_for(lambda: len(device.model.sets) == sets, "the sets to go")
-    assert device.status()["sets"] == sets - 1
+def assert_nothing_is_left(device, *jobs):
+    """Once these have closed their contexts."""
+    for job in jobs:
+        job.ask("reopen")
+    wait_for(lambda: len(device.model.sets) == 1, "the sets to go")
+    assert device.status()["sets"] == 0
 
 
 def assert_stock_has_no_set(device):
@@ -74,6 +77,7 @@ def assert_stock_has_no_set(device):
     device.auto("type on")
 
 
+@pytest.mark.covered
 def test_binds_against_destroys(lab, race):
     """ib_core saw the QP in no set, and so unbinds nothing."""
     device = lab.mlx5()
@@ -86,10 +90,11 @@ def test_binds_against_destroys(lab, race):
         wait_for(lambda: len(device.model.sets) == 2, "the new set")
         race.release(DESTROY_HOOK)
         binding.result(), destroying.result()
-        assert_nothing_is_left(device)
+        assert_nothing_is_left(device, job)
     assert_stock_has_no_set(device)
 
 
+@pytest.mark.covered
 def test_a_destroy_waits_for_a_bind(lab, race):
     for device in lab.devices():
         job, qpn = run_job(device, None, 0)
@@ -99,10 +104,12 @@ def test_a_destroy_waits_for_a_bind(lab, race):
         assert not device.model or qpn in device.model.qps
         race.release(symbol)
         binding.result(), destroying.result()
+        job.exit()
         wait_for(lambda: device.status()["sets"] == 0, "the set to go")
 
 
 @pytest.mark.parametrize("provider", [True, False], ids=["mlx5", "generic"])
+@pytest.mark.covered
 def test_unbinds_against_destroys(lab, race, provider):
     """ib_core has locked a counter whose last QP is then taken from it."""
     device, pod = lab.mlx5(), lab.netns("pod")
@@ -121,15 +128,19 @@ def test_unbinds_against_destroys(lab, race, provider):
         unbinding = race.start(driver, device.try_unbind, qpn, cntn)
         destroying = race.start_destroy(UNBIND_HOOK, job, qpn)
         race.release(driver)
-        wait_for(lambda: cntn not in device.model.sets, "the old set to go")
+        # Nothing else keeps the set of an XRC target that has stayed in RESET.
+        wait_for(lambda: cntn not in device.model.sets if kind == "xrc"
+                 else not any(entry["cntn"] == cntn
+                              for entry in device.sets()), "the QP to leave")
         race.release(UNBIND_HOOK)
         assert not unbinding.result().errno
         destroying.result()
-        assert_nothing_is_left(device, 2 if netns else 1)
+        assert_nothing_is_left(device, job)
     assert (total(device, pod), total(device)) == (10, 20)
     assert_stock_has_no_set(device)
 
 
+@pytest.mark.covered
 def test_a_set_is_retained_for_both_kinds_of_qp(lab, race):
     """An owner's set has XRC targets beside the QPs that have a uobject."""
     device = lab.mlx5()
@@ -149,6 +160,7 @@ def test_a_set_is_retained_for_both_kinds_of_qp(lab, race):
     assert total(device, "pod") == 10
 
 
+@pytest.mark.covered
 def test_an_unload_waits_for_a_raced_destroy(lab, race):
     if lab.kernel.waits_for_holders:
         pytest.skip("this kernel starts no destroy during a move")
@@ -174,6 +186,7 @@ def test_an_unload_waits_for_a_raced_destroy(lab, race):
     assert_stock_has_no_set(device)
 
 
+@pytest.mark.covered
 def test_a_dying_qp_is_not_moved(lab, race):
     device = lab.mlx5()
     job = device.job()
@@ -185,9 +198,10 @@ def test_a_dying_qp_is_not_moved(lab, race):
         assert device.try_bind(qpn).errno == errno.ENOENT
         race.release(point)
         destroying.result()
-        assert_nothing_is_left(device)
+        assert_nothing_is_left(device, job)
 
 
+@pytest.mark.covered
 def test_a_load_against_destroys(stock, race):
     """One destroy is older than our hooks, and one meets the load's move."""
     device, pod = stock.mlx5(), stock.netns("pod")
@@ -204,7 +218,7 @@ def test_a_load_against_destroys(stock, race):
     for destroy in destroys:
         destroy.result()
     stock.guest.load()
-    assert_nothing_is_left(device, 2)
+    assert_nothing_is_left(device, late[0])
     assert device.namespaces()[0]["qps"] == 0
     assert total(device) == 6
     assert_stock_has_no_set(device)
@@ -224,7 +238,7 @@ def test_a_qp_outlives_a_failed_destroy(lab, race):
     send(device, job, qpn, 10)
     assert device.sets()[0]["packet_seq_err"] == 10
     job.destroy(qpn)
-    assert_nothing_is_left(device)
+    assert_nothing_is_left(device, job)
 
 
 def test_a_kernel_qps_old_sets_are_not_used_up(lab):
@@ -236,6 +250,7 @@ def test_a_kernel_qps_old_sets_are_not_used_up(lab):
     assert_stock_has_no_set(device)
 
 
+@pytest.mark.covered
 def test_a_qp_that_has_failed_unseen_can_be_moved(lab):
     """If that bind failed, some drivers would free the namespace's set."""
     device, pod = lab.mlx5(), lab.netns("pod")
@@ -248,6 +263,7 @@ def test_a_qp_that_has_failed_unseen_can_be_moved(lab):
 
 
 @pytest.mark.smp
+@pytest.mark.covered
 def test_moves_against_churn(lab):
     device = lab.mlx5()
     job = device.job(lab.netns("pod"))
@@ -260,5 +276,5 @@ def test_moves_against_churn(lab):
             moves += 1
             device.try_unbind(qpn, reply.records[0]["STAT_COUNTER_ID"])
     assert job.ask("stop-churn")[0] > 0
-    assert_nothing_is_left(device, 2)
+    assert_nothing_is_left(device, job)
     assert_stock_has_no_set(device)

@@ -15,6 +15,7 @@ from traffic import meanwhile, one_file, promptly, run_job, send, total
 BIG = 0xd0000000
 
 
+@pytest.mark.covered
 def test_wraps_are_carried_and_handed_back(lab):
     device, pod = lab.mlx5(), lab.netns("pod")
     host, tenant = run_job(device, None, 0), run_job(device, pod, 0)
@@ -50,6 +51,7 @@ def test_wraps_need_no_reader_and_mana_is_not_polled(lab):
     assert asked == (mana and mana.count_queries())
 
 
+@pytest.mark.covered
 def test_wraps_are_carried_without_the_provider(lab):
     device, pod = lab.mlx5(), lab.netns("pod")
     job = run_job(device, pod, BIG)
@@ -59,6 +61,7 @@ def test_wraps_are_carried_without_the_provider(lab):
     assert total(device, pod) == total(device) == 2 * BIG
 
 
+@pytest.mark.covered
 def test_restart_from_zero_and_gauges(lab):
     device = lab.mana()
     device.model.port.update(tx_bytes=1000, current_rate=100)
@@ -68,6 +71,7 @@ def test_restart_from_zero_and_gauges(lab):
     assert (values["tx_bytes"], values["current_rate"]) == (1005, 40)
 
 
+@pytest.mark.covered
 def test_mlx5_restart_from_zero(lab):
     device = lab.mlx5()
     device.model.port.update(np_cnp_sent=1 << 40)
@@ -85,6 +89,7 @@ def read_as_a_user(device, count):
     assert not any(reply.errno for reply in replies)
 
 
+@pytest.mark.covered
 def test_a_loop_of_reads_costs_one_refresh_a_lifespan(lab):
     device = lab.mlx5()
     device.set_lifespan(500)
@@ -96,6 +101,7 @@ def test_a_loop_of_reads_costs_one_refresh_a_lifespan(lab):
     assert 1 <= device.model.commands["PPCNT"] <= lifespans + 1
 
 
+@pytest.mark.covered
 def test_readers_at_once_share_their_refreshes(lab):
     device = lab.mlx5()
     device.set_lifespan(500)
@@ -108,6 +114,7 @@ def test_readers_at_once_share_their_refreshes(lab):
     assert 1 <= device.model.commands["PPCNT"] <= lifespans + 1
 
 
+@pytest.mark.covered
 def test_mana_is_not_flooded(lab):
     device = lab.mana()
     device.set_lifespan(0)
@@ -118,6 +125,7 @@ def test_mana_is_not_flooded(lab):
     assert min(b - a for a, b in zip(times, times[1:])) >= 0.1
 
 
+@pytest.mark.covered
 def test_one_refused_family_leaves_the_others(lab):
     device = lab.mlx5()
     model = device.model
@@ -156,6 +164,7 @@ def test_one_refused_family_leaves_the_others(lab):
     assert len(lab.guest.log().splitlines()) == 1
 
 
+@pytest.mark.covered
 def test_firmware_that_comes_and_goes_does_not_flood_the_log(lab):
     device = lab.mlx5()
     lab.expect_log("cannot read")
@@ -169,6 +178,7 @@ def test_firmware_that_comes_and_goes_does_not_flood_the_log(lab):
     assert 1 <= len(lab.guest.log().splitlines()) <= 5
 
 
+@pytest.mark.covered
 def test_what_was_never_read_is_absent(stock):
     stock.expect_log("cannot read")
     device = stock.mlx5()
@@ -188,6 +198,7 @@ def test_what_was_never_read_is_absent(stock):
     wait_for(lambda: device.read("pod").get("packet_seq_err") == 10, "a value")
 
 
+@pytest.mark.covered
 def test_silent_firmware_hangs_no_reader(lab):
     device, other = lab.mlx5(), lab.mlx5()
     job, qpn = run_job(device, lab.netns("pod"), 10)
@@ -211,6 +222,7 @@ def test_silent_firmware_hangs_no_reader(lab):
     assert total(device) == 15 and device.status()["healthy"]
 
 
+@pytest.mark.covered
 def test_silent_mana_hangs_no_reader(lab):
     device = lab.mana()
     device.model.fill()
@@ -227,6 +239,7 @@ def test_silent_mana_hangs_no_reader(lab):
 
 @pytest.mark.kernel
 @pytest.mark.parametrize("provider", [True, False], ids=["mlx5", "generic"])
+@pytest.mark.covered
 def test_silence_while_a_bound_qp_is_destroyed(lab, provider):
     device = lab.mlx5()
     model = device.model
@@ -266,6 +279,7 @@ def test_provider_unload_in_silence_holds_up_nobody(lab):
     assert lab.guest.call("finish", rmmod, False)[0] == 0
 
 
+@pytest.mark.covered
 def test_timeouts_leave_the_driver_its_command_slots(lab):
     lab.expect_log("timeout|cannot read|No done completion|Recovered|eq_rec")
     model = Mlx5(lab.kernel)
@@ -309,6 +323,7 @@ def test_totals_never_fall_while_sets_go(lab):
             send(device, job, qpn, 1000)
             model.refused = {"QUERY_Q_COUNTER"} if lap % 5 == 3 else set()
             job.destroy(qpn)
+            job.ask("reopen")
             time.sleep(0.05)
     assert len(readings) > 3
     for reader in range(3):
@@ -317,10 +332,11 @@ def test_totals_never_fall_while_sets_go(lab):
         assert values == sorted(values)
     assert all((value or 0) <= most for seen, most in readings
                for value in seen)
-    wait_for(lambda: len(model.sets) == 2, "the sets to go")
+    wait_for(lambda: len(model.sets) == 1, "the sets to go")
     assert total(device) == total(device, pod) == sent
 
 
+@pytest.mark.covered
 def test_a_set_that_was_failing_gets_all_its_last_tries(lab):
     device = lab.mlx5()
     lab.expect_log("cannot read")
@@ -334,7 +350,7 @@ def test_a_set_that_was_failing_gets_all_its_last_tries(lab):
     send(device, job, qpn, 10)
     while errors() < 4:
         device.ask("STAT_GET", STAT_RES="RES_QP", STAT_COUNTER_ID=cntn)
-    job.destroy(qpn)
+    job.exit()
     wait_for(lambda: errors() > 4, "a last query")
     device.model.heal()
     wait_for(lambda: len(device.model.sets) == 1, "the set to go")

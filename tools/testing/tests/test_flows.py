@@ -40,6 +40,7 @@ def counted_flow(device, slots, netns=None):
     return job, qpn, counters, flow
 
 
+@pytest.mark.covered
 def test_slots_in_any_arrangement(mlx5):
     both = {"packets": PACKETS, "bytes": BYTES}
     for slots, expected in {
@@ -101,6 +102,7 @@ def test_flow_that_the_driver_does_not_count(mlx5):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_each_sees_its_own(lab, mlx5):
     pids = {netns: counted_flow(mlx5, "p0", netns)[0].pid
             for netns in (None, lab.netns("red"), lab.netns("blue"))}
@@ -111,6 +113,7 @@ def test_each_sees_its_own(lab, mlx5):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_bad_binding_data_gets_the_drivers_error(stock):
     device = stock.mlx5(roce=True)
 
@@ -139,6 +142,7 @@ def test_bad_binding_data_gets_the_drivers_error(stock):
     assert values(device) == {"packets": PACKETS}
 
 
+@pytest.mark.covered
 def test_without_the_provider_nothing_is_guessed(lab, mlx5):
     lab.guest.run("rmmod rdmastat_mlx5")
     counted_flow(mlx5, "p0 b1")

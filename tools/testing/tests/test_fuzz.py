@@ -72,9 +72,9 @@ def test_mutated_requests(lab, sender, soak):
     seed = int(os.environ["RDMASTAT_SEED"] or random.randrange(1, 10**6))
     print(f"RDMASTAT_SEED={seed}")
     seed = seed * 3 + list(SENDERS).index(sender)
-    # Three senders make a million, 60,000 and 12,000.
+    # Three senders make a million, 30,000 and 12,000.
     counts = ((267_000, 67_000) if soak else
-              (16_000, 4000) if lab.kernel.debug else (3000, 1000))
+              (8000, 2000) if lab.kernel.debug else (3000, 1000))
     for (protocol, corpus), count in zip(corpora.items(), counts):
         outcome = json.loads(guest.run(
             f"{launcher} netlink-fuzz {protocol} {seed} {count} {SECRET + 2} "

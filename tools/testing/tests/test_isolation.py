@@ -25,6 +25,7 @@ def busy_devices(lab):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_shared_mode_hides_the_host(stock):
     guest = stock.guest
     stock.netns("before")
@@ -49,6 +50,7 @@ def test_shared_mode_hides_the_host(stock):
         guest.run("rdma stat mode supported && rdma stat qp mode", netns)
 
 
+@pytest.mark.covered
 def test_bind_mount_of_the_hosts_sysfs_works(lab):
     lab.netns("pod")
     devices = busy_devices(lab)
@@ -86,6 +88,7 @@ def test_exclusive_owner_sees_everything(lab):
     assert mlx5.sets("owner") == []
 
 
+@pytest.mark.covered
 def test_netns_0_is_stocks_netlink(stock):
     device = stock.mlx5()
     device.model.fill()

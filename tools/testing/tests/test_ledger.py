@@ -6,6 +6,8 @@ import errno
 import os
 import random
 
+import pytest
+
 from lab.genl import Genl
 
 from traffic import counter_of, send, shares
@@ -179,6 +181,7 @@ def play(lab, device, scarce=False):
     return world
 
 
+@pytest.mark.covered
 def test_totals_equal_the_ledger(lab, device):
     play(lab, device)
 

@@ -20,6 +20,7 @@ BIG = 0xd0000000
 GSI_OF_PORT_1 = 1 << 24 | 1
 
 
+@pytest.mark.covered
 def test_rename_under_load(lab):
     lab.netns("pod")
     devices = lab.devices()

@@ -89,6 +89,7 @@ def test_another_stacks_ib_core_is_refused(stock, replace_ib_core):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_the_stack_can_be_unloaded_from_under_us(lab):
     """As "openibd stop" does it: modprobe -r, from the drivers down."""
     guest, device = lab.guest, lab.mlx5()

@@ -50,6 +50,7 @@ class Pod:
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_a_refused_bind_spoils_no_later_qp(lab):
     pod = Pod(lab)
     device = pod.device
@@ -99,6 +100,7 @@ def test_its_id_is_reused_at_once(lab, query):
     assert total(device) == 12
 
 
+@pytest.mark.covered
 def test_its_qps_move_on(lab):
     pod = Pod(lab)
     device, qpn = pod.device, pod.job.create()
@@ -113,6 +115,7 @@ def test_its_qps_move_on(lab):
     assert total(device) == 14
 
 
+@pytest.mark.covered
 def test_a_qp_that_was_refused_once_moves_on_too(lab):
     pod = Pod(lab)
     device, model = pod.device, pod.device.model
@@ -133,6 +136,7 @@ def test_a_qp_that_was_refused_once_moves_on_too(lab):
     assert total(device) == 14
 
 
+@pytest.mark.covered
 def test_its_counts_are_handed_back(lab):
     pod = Pod(lab)
     device = pod.device
@@ -153,6 +157,7 @@ def test_its_counts_are_handed_back(lab):
         del device.model.sets[cntn]
 
 
+@pytest.mark.covered
 def test_one_that_stock_has_lost_is_reported(stock):
     stock.expect_log("RTS2RTS_QP|DEALLOC_Q_COUNTER")
     device = stock.mlx5()
@@ -171,6 +176,7 @@ def test_one_that_stock_has_lost_is_reported(stock):
         del device.model.sets[cntn]
 
 
+@pytest.mark.covered
 def test_one_that_stock_has_lost_gives_up_its_id(stock):
     stock.expect_log("RTS2RTS_QP|QUERY_Q_COUNTER")
     device = stock.mlx5()
@@ -188,6 +194,7 @@ def test_one_that_stock_has_lost_gives_up_its_id(stock):
     job.exit()
 
 
+@pytest.mark.covered
 def test_a_loss_at_load_strands_no_qp(stock):
     def binds():
         return model.commands["RTS2RTS_QP"]

@@ -54,6 +54,7 @@ def fault(device, job, region, first, pages):
 
 
 @pytest.mark.parametrize("how", ["sync", "async"])
+@pytest.mark.covered
 def test_prefetch_drop_and_fault(odp, how):
     job = odp_job(odp)
     region = job.register("odp", 256)
@@ -67,6 +68,7 @@ def test_prefetch_drop_and_fault(odp, how):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_handled_pair(odp):
     job = odp_job(odp)
     region = job.register("touched", 16)
@@ -94,6 +96,7 @@ def test_implicit_mr(lab):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_equals_stock_with_old_and_new_iproute2(stock):
     stock.need_clients()
     guest, device = stock.guest, stock.plug(PagingMlx5(stock.kernel))
@@ -134,6 +137,7 @@ def test_reregistering_can_make_and_unmake_odp(lab):
     assert len(mrs(device, pod)) == 1
 
 
+@pytest.mark.covered
 def test_each_sees_its_own(stock):
     device, guest = stock.rxe(), stock.guest
     red, blue = stock.netns("red"), stock.netns("blue")
@@ -155,6 +159,7 @@ def test_each_sees_its_own(stock):
                                 RES_MRN=min(reds)).errno == result
 
 
+@pytest.mark.covered
 def test_the_mr_that_thrashes_is_on_top(lab, odp):
     calm, busy = odp_job(odp), odp_job(odp, lab.netns("pod"))
     fault(odp, calm, calm.register("odp", 8), 0, 2)
@@ -177,6 +182,7 @@ def test_the_mr_that_thrashes_is_on_top(lab, odp):
     assert text[1].startswith("    page_faults 9 ")
 
 
+@pytest.mark.covered
 def test_pingpong_prefetches(lab):
     device = rxe_with_odp(lab)
     # Soft-RoCE logs this if one end is killed while a message is under way.
@@ -200,6 +206,16 @@ def test_rxe_counts_end_with_their_provider(lab):
     assert not any(mrs(device).values())
     fault(device, job, job.register("odp", 4), 0, 2)
     assert newest(device) == (2, 0, 0)
+
+
+def test_a_long_dump_has_every_mr(lab):
+    device = lab.rxe()
+    device.job().ask("register-many", 400)
+    reply = device.nldev.ask("STAT_GET", dump=True, DEV_INDEX=device.index,
+                             STAT_RES="RES_MR")
+    assert len(reply.records) > 1
+    assert len({mr["RES_MRN"] for record in reply.records
+                for mr in record["RES_MR"]}) == 401
 
 
 @pytest.mark.slow

@@ -24,6 +24,7 @@ def listed(device, which=""):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_vport_counters(lab):
     device = lab.mlx5()
     model = device.model
@@ -52,6 +53,7 @@ def test_vport_counters(lab):
     assert model.commands["QUERY_VPORT_COUNTER"] == before
 
 
+@pytest.mark.covered
 def test_vport_counters_need_the_capability(lab):
     for capable in 0, 1:
         device = lab.mlx5(vport_counters=capable)
@@ -117,6 +119,7 @@ def test_change_is_all_or_nothing(lab):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_optional_counters_of_a_set(stock):
     guest, device = stock.guest, stock.mlx5()
     model = device.model

@@ -17,6 +17,7 @@ def wide(lab):
     lab.guest.run("rmmod lab_wide")
 
 
+@pytest.mark.covered
 def test_337_counters_are_shown(lab, wide):
     lab.rxe()
     ports = {record["ifname"]: record["counters"]
@@ -29,6 +30,7 @@ def test_337_counters_are_shown(lab, wide):
     assert "a_long_counter_name_336" in lab.guest.run("rdmastat metrics")
 
 
+@pytest.mark.covered
 def test_the_example_provider_shows_all_that_it_declares(lab, wide):
     page = (CHECKOUT / "Documentation/providers.rst").read_text()
     source = textwrap.dedent(

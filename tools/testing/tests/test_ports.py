@@ -31,6 +31,7 @@ def everything(device, ports=(1,)):
 @pytest.mark.kernel
 @pytest.mark.parametrize("options", [{}, {"roce": True}, NO_OPTIONAL_GROUPS],
                          ids=["infiniband", "roce", "old-firmware"])
+@pytest.mark.covered
 def test_mlx5_equals_stock(stock, options):
     guest, device = stock.guest, stock.mlx5(**options)
     model = device.model
@@ -51,6 +52,7 @@ def test_mlx5_equals_stock(stock, options):
     assert everything(device) == ours
 
 
+@pytest.mark.covered
 def test_multiport_mlx5_is_left_to_its_driver(stock):
     device = stock.mlx5(num_ports=2)
     device.model.fill()
@@ -61,6 +63,7 @@ def test_multiport_mlx5_is_left_to_its_driver(stock):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_mana_shows_every_field(stock):
     guest, device = stock.guest, stock.mana(ports=2)
     model = device.model
@@ -106,6 +109,7 @@ def test_old_mana_firmware_has_no_false_zeros(stock):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_device_without_counters_hides_no_other(stock):
     stock.mana()
     later = stock.rxe()
@@ -120,6 +124,7 @@ def test_device_without_counters_hides_no_other(stock):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_rxe_equals_stock(stock):
     device = stock.rxe()
     stock.guest.load()
@@ -131,6 +136,7 @@ def test_rxe_equals_stock(stock):
     assert everything(device) == ours
 
 
+@pytest.mark.covered
 def test_all_files_cost_three_commands(stock):
     guest, device = stock.guest, stock.mlx5()
     names = list(device.files())
@@ -159,6 +165,7 @@ def test_all_files_cost_three_commands(stock):
     assert cost(8, 10000) == 3
 
 
+@pytest.mark.covered
 def test_one_file_queries_only_its_family(lab):
     device = lab.mlx5()
     device.set_lifespan(0)
@@ -169,6 +176,7 @@ def test_one_file_queries_only_its_family(lab):
 
 
 @pytest.mark.parametrize("kind", ["mlx5", "mana"])
+@pytest.mark.covered
 def test_lifespan_holds_for_both_readers(lab, kind):
     device = getattr(lab, kind)()
     name = {"mlx5": "np_cnp_sent", "mana": "tx_packets"}[kind]
@@ -188,6 +196,7 @@ def test_lifespan_holds_for_both_readers(lab, kind):
     assert both() == (3, 3)
 
 
+@pytest.mark.covered
 def test_no_value_is_older_than_the_lifespan(lab):
     """ib_core's cache must not add a second lifespan on top of ours."""
     device = lab.mlx5()
@@ -199,6 +208,7 @@ def test_no_value_is_older_than_the_lifespan(lab):
                          ).split()[1] == "1"
 
 
+@pytest.mark.covered
 def test_lifespan_refuses_nonsense(lab):
     device = lab.mana()
     for port in 0, 1:
@@ -210,6 +220,7 @@ def test_lifespan_refuses_nonsense(lab):
         assert lab.guest.read(f"{device.folder(port)}/lifespan") == "200"
 
 
+@pytest.mark.covered
 def test_modprobe_loads_the_providers_that_are_needed(stock):
     guest = stock.guest
     stock.rxe()
@@ -227,6 +238,7 @@ def test_modprobe_loads_the_providers_that_are_needed(stock):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_first_request_after_modprobe_is_answered_in_full(stock):
     device = stock.mana()
     record, = stock.guest.json(
@@ -234,6 +246,7 @@ def test_first_request_after_modprobe_is_answered_in_full(stock):
     assert "rx_packets" in record
 
 
+@pytest.mark.covered
 def test_devices_come_and_go(lab):
     first, second = lab.mlx5(), lab.mlx5(roce=True)
     first.model.fill()

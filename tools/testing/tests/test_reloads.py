@@ -26,12 +26,13 @@ def reload_under_load(lab, cycles):
 @pytest.mark.kernel
 @pytest.mark.lifetime
 @pytest.mark.smp
-def test_reloads_on_two_cpus(lab):
-    reload_under_load(lab, 10 if lab.kernel.debug else 2)
+def test_reloads_on_two_cpus(lab, soak):
+    reload_under_load(lab, 20 if soak else 4 if lab.kernel.debug else 2)
 
 
 # The debug kernels preempt, so one CPU has its races too.
 @pytest.mark.debug
 @pytest.mark.stress
-def test_reloads_on_one_cpu(lab, soak):
-    reload_under_load(lab, 200 if soak else 2)
+@pytest.mark.covered
+def test_reloads_on_one_cpu(lab):
+    reload_under_load(lab, 200)

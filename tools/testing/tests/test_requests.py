@@ -90,6 +90,7 @@ def test_malformed_requests(stock):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_queries_are_as_lenient_as_stock(stock):
     device = stock.rxe()
     stock.expect_log("bytes leftover|invalid length|callbacks suppressed")
@@ -105,6 +106,7 @@ def test_queries_are_as_lenient_as_stock(stock):
     assert errnos() == expected
 
 
+@pytest.mark.covered
 def test_changes_need_privilege(lab):
     device = lab.mlx5()
     job = device.job()

@@ -7,9 +7,8 @@ from lab.guest import wait_for
 
 from traffic import run_job
 
-pytestmark = pytest.mark.userspace
 
-
+@pytest.mark.userspace
 def test_counts_what_the_model_counts(lab):
     device = lab.mlx5()
     run_job(device, lab.netns("pod"), 10)
@@ -56,6 +55,7 @@ def test_says_why_a_device_has_no_provider(lab):
     assert device.show()["tx_bytes"] == device.model.port["tx_bytes"]
 
 
+@pytest.mark.userspace
 def test_a_missed_bind_is_a_problem_while_its_namespace_lives(lab):
     lab.expect_log("no set for a QP")
     device = lab.mlx5(max_qp_cnt=17)

@@ -31,6 +31,12 @@ def run_job(device, netns, amount, cgroup=""):
     return job, qpn
 
 
+def set_of(device, qpn):
+    """Where the model counts a QP. None for the default set."""
+    number = device.model.qps[qpn].counter_set
+    return None if number == device.model.default_set else number
+
+
 def total(device, netns=None):
     value = device.show(netns)[counter_of(device)]
     if not netns:

@@ -16,6 +16,8 @@
 #define MAX_PATHS	2048
 
 static DEFINE_RAW_SPINLOCK(lock);
+/* Those that were loaded after this one. */
+static struct module *ours[8];
 static u32 failed[MAX_PATHS];
 static unsigned int num_failed;
 static char path[PATH_SIZE];
@@ -42,30 +44,59 @@ static bool must_succeed(const unsigned long *stack, unsigned int count)
 	return false;
 }
 
-/* False unless the innermost module on the stack is one of rdmastat's. */
-static bool describe_caller(struct pt_regs *regs, char *text)
+/* Looking up a symbol takes far longer. */
+static bool is_ours(unsigned long address)
 {
-	unsigned int i, count, length = 0, depth = 0;
-	unsigned long stack[24];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(ours); i++)
+		if (ours[i] && within_module(address, ours[i]))
+			return true;
+	return false;
+}
+
+static int on_module(struct notifier_block *block, unsigned long state, void *data)
+{
+	struct module *module = data;
+	bool coming = state == MODULE_STATE_COMING;
+	unsigned int i;
+
+	if (state == MODULE_STATE_LIVE || !str_has_prefix(module->name, "rdmastat"))
+		return NOTIFY_DONE;
+
+	raw_spin_lock_irq(&lock);
+	for (i = 0; i < ARRAY_SIZE(ours); i++) {
+		if (ours[i] == (coming ? NULL : module)) {
+			ours[i] = coming ? module : NULL;
+			break;
+		}
+	}
+	raw_spin_unlock_irq(&lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block notifier = { .notifier_call = on_module };
+
+/* False unless the innermost module on the stack is one of rdmastat's. */
+static bool describe_caller(const unsigned long *stack, unsigned int count, char *text)
+{
+	unsigned int i, length = 0, depth = 0;
 	char symbol[KSYM_SYMBOL_LEN];
 
-	/* The probed function has no frame yet, so the unwinder may miss its caller. */
-	stack[0] = regs_get_kernel_stack_nth(regs, 0);
-	count = 1 + stack_trace_save(stack + 1, ARRAY_SIZE(stack) - 1, 0);
 	for (i = 0; i < count && depth < PATH_DEPTH; i++) {
 		if (stack[i] < MODULES_VADDR || within_module(stack[i], THIS_MODULE) ||
 		    (i && stack[i] == stack[0]))
 			continue;
 
 		sprint_symbol(symbol, stack[i]);
-		if (strstr(symbol, "[rdmastat")) {
+		if (is_ours(stack[i])) {
 			length += scnprintf(text + length, PATH_SIZE - length, "%s;", symbol);
 			depth++;
 		} else if (strchr(symbol, '[')) {
 			break;
 		}
 	}
-	return depth && !must_succeed(stack, count);
+	return depth;
 }
 
 static bool has_path(void)
@@ -73,34 +104,55 @@ static bool has_path(void)
 	return path[0] && path[0] != '\n';
 }
 
-static bool take_turn(const char *text)
+static bool is_due(const char *text, u32 hash)
 {
-	u32 hash = jhash(text, strlen(text), 0);
 	unsigned int i;
 
-	if (!has_path()) {
-		for (i = 0; i < num_failed; i++)
-			if (failed[i] == hash)
-				return false;
-		if (WARN_ON(num_failed == MAX_PATHS))
+	if (has_path())
+		return !strcmp(path, text);
+	for (i = 0; i < num_failed; i++)
+		if (failed[i] == hash)
 			return false;
+	return !WARN_ON(num_failed == MAX_PATHS);
+}
+
+static bool take_turn(const unsigned long *stack, unsigned int count)
+{
+	static char text[PATH_SIZE];
+	unsigned int i = 0;
+	u32 hash;
+
+	while (i < count && !is_ours(stack[i]))
+		i++;
+	if (i == count || !describe_caller(stack, count, text))
+		return false;
+
+	hash = jhash(text, strlen(text), 0);
+	if (!is_due(text, hash) || must_succeed(stack, count))
+		return false;
+
+	if (!has_path()) {
 		failed[num_failed++] = hash;
 		strscpy(path, text);
 	}
-	return !strcmp(path, text);
+	return true;
 }
 
 static bool must_fail(struct pt_regs *regs)
 {
-	static char text[PATH_SIZE];
-	unsigned long flags;
+	unsigned long flags, stack[24];
+	unsigned int count;
 	bool fail;
 
 	if (!READ_ONCE(armed) || !in_task())
 		return false;
 
+	/* The probed function has no frame yet, so the unwinder may miss its caller. */
+	stack[0] = regs_get_kernel_stack_nth(regs, 0);
+	count = 1 + stack_trace_save(stack + 1, ARRAY_SIZE(stack) - 1, 0);
+
 	raw_spin_lock_irqsave(&lock, flags);
-	fail = describe_caller(regs, text) && take_turn(text);
+	fail = take_turn(stack, count);
 	raw_spin_unlock_irqrestore(&lock, flags);
 	return fail;
 }
@@ -154,11 +206,14 @@ static struct kprobe *probes[] = {
 
 static int __init lab_fail_init(void)
 {
-	return register_kprobes(probes, ARRAY_SIZE(probes));
+	int err = register_kprobes(probes, ARRAY_SIZE(probes));
+
+	return err ?: register_module_notifier(&notifier);
 }
 
 static void __exit lab_fail_exit(void)
 {
+	unregister_module_notifier(&notifier);
 	unregister_kprobes(probes, ARRAY_SIZE(probes));
 }
 

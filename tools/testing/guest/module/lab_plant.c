@@ -18,7 +18,8 @@ static void lock_both(struct mutex *outer, struct mutex *inner)
 	mutex_unlock(outer);
 }
 
-static int __init lab_plant_init(void)
+/* Not __init, so that a report can still name it. */
+static int lab_plant_init(void)
 {
 	int i;
 
@@ -39,6 +40,11 @@ static int __init lab_plant_init(void)
 	return 0;
 }
 
+static void __exit lab_plant_exit(void)
+{
+}
+
 module_init(lab_plant_init);
+module_exit(lab_plant_exit);
 MODULE_DESCRIPTION("Planted faults for rdmastat's tests");
 MODULE_LICENSE("GPL");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A user of kernel verbs, for a model that can carry no real one's traffic. It has one
- * QP in RTS on the first InfiniBand device, and "qpn" gives its number.
+ * QP in RTS on the first InfiniBand device, and "qpn" gives its number. And one MR.
  */
 #include <linux/module.h>
 #include <rdma/ib_verbs.h>
@@ -10,6 +10,7 @@ static unsigned int qpn;
 module_param(qpn, uint, 0444);
 
 static struct ib_client client;
+static struct ib_mr *mr;
 
 static int move_to_rts(struct ib_qp *qp)
 {
@@ -40,7 +41,8 @@ static int add_device(struct ib_device *ibdev)
 	if (WARN_ON(IS_ERR(pd) || IS_ERR(attr.send_cq)))
 		return -EIO;
 	qp = ib_create_qp(pd, &attr);
-	if (WARN_ON(IS_ERR(qp) || move_to_rts(qp)))
+	mr = ib_alloc_mr(pd, IB_MR_TYPE_MEM_REG, 1);
+	if (WARN_ON(IS_ERR(qp) || IS_ERR(mr) || move_to_rts(qp)))
 		return -EIO;
 
 	qpn = qp->qp_num;
@@ -54,6 +56,7 @@ static void remove_device(struct ib_device *ibdev, void *data)
 	struct ib_cq *cq = qp->send_cq;
 	struct ib_pd *pd = qp->pd;
 
+	ib_dereg_mr(mr);
 	ib_destroy_qp(qp);
 	ib_destroy_cq(cq);
 	ib_dealloc_pd(pd);
