@@ -30,7 +30,9 @@ static void replace_sample(struct top *top, struct sample *sample, struct rankin
 
 static void measure(struct top *top)
 {
-	struct sample *sample = genl_sample(&top->filter, view_records(top->screen.view));
+	/* The host's row then starts from no less than it had: see settle(). */
+	unsigned int wanted = view_records(top->screen.view) | (top->sample ? 0 : PORTS_LAST);
+	struct sample *sample = genl_sample(&top->filter, wanted);
 	struct ranking *ranking = NULL;
 
 	if (top->sample) {

@@ -121,7 +121,7 @@ static void subtract_record(struct row *row, const struct record *record)
 	for_each_value(value, record) {
 		LL_SEARCH_SCALAR(row->rates, rate, counter, value->counter);
 		if (rate && value->has_rate)
-			rate->rate = rate->rate > value->rate ? rate->rate - value->rate : 0;
+			rate->others += value->rate;
 	}
 }
 
@@ -260,17 +260,32 @@ static void extend(struct history *history, double value)
 		history->sum += history->values[i];
 }
 
-static void summarise(struct row *row, const struct ranking *previous)
+/*
+ * Sets are read after their port, so they may have counted what the port shows only next
+ * time. That is carried over, lest it then be taken for the host's.
+ */
+static void settle(struct row *row, const struct row *before, double interval)
+{
+	for_each(struct rate, rate, row->rates) {
+		double rest = rate->rate - rate->others;
+
+		for_each(const struct rate, last, before ? before->rates : NULL)
+			if (last->overdrawn && !strcmp(last->counter->name, rate->counter->name))
+				rest -= last->overdrawn / interval;
+		rate->rate = rest > 0 ? rest : 0;
+		if (rest < 0)
+			rate->overdrawn = (-rest < rate->others ? -rest : rate->others) * interval;
+	}
+}
+
+static void summarise(struct row *row, const struct row *before)
 {
 	const struct rate *mostly = most_telling(row);
 	double traffic = mostly ? mostly->rate : 0;
-	const struct row *before = NULL;
 
 	add_up(row);
 	row->mostly = mostly ? mostly->counter : NULL;
 
-	if (previous)
-		HASH_FIND(hh, previous->by_key, &row->key, sizeof(row->key), before);
 	if (before) {
 		row->trouble = before->trouble;
 		row->traffic = before->traffic;
@@ -316,7 +331,12 @@ struct ranking *rank(struct sample *sample, enum view view, const struct ranking
 	ranking->rows = arena_zalloc(&sample->arena,
 				     HASH_COUNT(ranking->by_key) * sizeof(*ranking->rows));
 	for (struct row *row = ranking->by_key; row; row = row->hh.next) {
-		summarise(row, previous);
+		const struct row *before = NULL;
+
+		if (previous)
+			HASH_FIND(hh, previous->by_key, &row->key, sizeof(row->key), before);
+		settle(row, before, sample->interval);
+		summarise(row, before);
 		/* One that has ended stays for as long as there is something to see. */
 		if (!row->owner || !record_is_over(row->record) || row->mostly || row->trouble.sum)
 			ranking->rows[ranking->num_rows++] = row;

@@ -26,6 +26,8 @@ enum sum {
 struct rate {
 	const struct counter *counter;
 	double rate;
+	/* Where other rows are taken away: their rate, and the count that was too much. */
+	double others, overdrawn;
 	struct rate *next;
 };
 

@@ -108,6 +108,12 @@ const char *owner_kind_name(const struct identity *identity)
 	return identity->kind < ARRAY_SIZE(names) ? names[identity->kind] : "unknown";
 }
 
+/* A cgroup or a module. Those are in the host's namespace, and have its cookie. */
+bool owner_is_job(const struct identity *identity)
+{
+	return identity->kind > RDMASTAT_OWNER_NETNS;
+}
+
 /* It has what is no owner's. */
 bool record_is_hosts(const struct record *record)
 {

@@ -191,6 +191,7 @@ bool counter_is(const struct counter *counter, enum counter_kind kind);
 const char *counter_rate_unit(const struct counter *counter);
 const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner);
 const char *owner_kind_name(const struct identity *identity);
+bool owner_is_job(const struct identity *identity);
 bool record_is_hosts(const struct record *record);
 bool record_is_over(const struct record *record);
 bool record_has_moved(const struct record *record);

@@ -136,7 +136,7 @@ static unsigned int adapt(unsigned int wanted, struct module module)
 /* NULL without the module. One that knows no other owners gives namespaces in their place. */
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 {
-	bool from_firmware = wanted != BIT(RECORD_MR);
+	bool from_firmware = (wanted & ~PORTS_LAST) != BIT(RECORD_MR);
 	struct parser parser = { .filter = filter };
 	struct module module = find_module();
 	struct nlmsghdr *nlh;
@@ -149,13 +149,14 @@ struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 	if (module.has_owners) {
 		request(module.family, RDMASTAT_CMD_CALLER_GET, NLM_F_DUMP);
 		talk(parse_caller, &parser);
-		parser.sample->caller.has_cgroup2 = procfs_has_cgroup2();
+		parser.sample->caller.has_cgroup2 = (wanted & WITH_DEVICES) && procfs_has_cgroup2();
 	}
 	if (filter->num_devices || (wanted & WITH_DEVICES))
 		list_devices(module, &parser);
 
 	wanted = adapt(wanted, module);
-	for (; parser.kind < NUM_RECORD_KINDS; parser.kind++) {
+	for (int i = 0; i < NUM_RECORD_KINDS; i++) {
+		parser.kind = (wanted & PORTS_LAST) && i <= RECORD_SET ? RECORD_SET - i : i;
 		if (!(wanted & BIT(parser.kind)))
 			continue;
 		nlh = begin_dump(module.family, commands[parser.kind], &parser);

@@ -11,6 +11,8 @@
 /* Of owners: only their names, and only the caller's own. */
 #define ONLY_NAMES		BIT(NUM_RECORD_KINDS + 1)
 #define ONLY_OWN		BIT(NUM_RECORD_KINDS + 2)
+/* So that a port has all that its parts do. */
+#define PORTS_LAST		BIT(NUM_RECORD_KINDS + 3)
 
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted);
 struct sample *genl_sample(const struct filter *filter, unsigned int wanted);

@@ -97,7 +97,7 @@ static struct owner_key key_of(const struct owner *owner)
 {
 	const struct identity *job = owner->identity;
 
-	if (job && job->kind > RDMASTAT_OWNER_NETNS)
+	if (job && owner_is_job(job))
 		return (struct owner_key){ job->kind, job->id };
 	return (struct owner_key){ RDMASTAT_OWNER_NETNS, owner->cookie };
 }

@@ -111,8 +111,7 @@ static void parse_owner(struct sample *sample, const struct attributes *attrs,
 	struct identity *identity = parse_identity(sample, attrs);
 
 	record->owner.identity = identity;
-	/* Jobs have the cookie of the host. */
-	if (identity->kind > RDMASTAT_OWNER_NETNS)
+	if (owner_is_job(identity))
 		record->key.id = identity->id * (RDMASTAT_OWNER_MAX + 1) + identity->kind;
 }
 

@@ -4,11 +4,13 @@
 import json
 import shlex
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from lab.guest import wait_for
 from lab.job import Job, in_cgroup
+from lab.stalls import Stalls
 
 from prometheus import promtool, value
 from traffic import by_owner, meanwhile, run_job, send, shares, total
@@ -143,6 +145,35 @@ def test_top_blames_the_host_for_nothing_of_others(lab, view):
 
     host = run_job(device, None, 0, lab.cgroup(SLURM) * (view != "owner"))
     assert watch(guest, view, lambda: send(device, *host, 10))[HOST] > 0
+
+
+def test_top_by_process_blames_the_host_for_nothing_either(lab):
+    guest, device = lab.guest, lab.mlx5()
+    device.auto("pid on")
+    busy, stalls = run_job(device, None, 0), Stalls(guest)
+    sets = "rdmastat:rdmastat_refresh_sets"
+
+    def overtake():
+        """Another reader refreshes the set while top is about to read it."""
+        wait_for(lambda: stalls.holds(sets), "top")
+        send(device, *busy, 1000)
+        device.show()
+        stalls.release(sets)
+
+    def overtake_again():
+        stalls.hold(sets)
+        overtake()
+
+    stalls.hold(sets)
+    with ThreadPoolExecutor() as pool:
+        at_first = pool.submit(overtake)
+        errors = watch(guest, "process", overtake_again)
+        at_first.result()
+    assert errors.pop(HOST) < 0.01 and sum(errors.values()) > 0
+
+    device.auto("off")
+    host = run_job(device, None, 0)
+    assert watch(guest, "process", lambda: send(device, *host, 10))[HOST] > 0
 
 
 def test_soft_roce_gives_the_host_none_of_a_busy_owners(lab):
