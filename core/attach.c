@@ -80,6 +80,7 @@ static int attach_device(struct rdmastat_device *dev)
 	}
 
 	rdmastat_providers_add_device(dev);
+	rdmastat_move_finish(dev);
 	set_state(dev, RDMASTAT_LIVE);
 	rdmastat_poll_start(dev);
 	queue_work(rdmastat_wq, &dev->qps.rescan);

@@ -19,6 +19,7 @@ struct saved_device {
 	unsigned long expires;
 	bool on_demand;
 	unsigned int min_interval_ms;
+	u32 set_signature;
 	struct list_head usages;
 	u32 num_ports;
 	struct saved_port {
@@ -39,16 +40,46 @@ static bool is_exclusive(const struct rdmastat_device *dev)
 	return !rdma_dev_access_netns(dev->base.ibdev, NULL);
 }
 
-static void close_share(struct rdmastat_sets *sets, u32 port)
+static void refresh_now(struct rdmastat_device *dev)
+{
+	struct rdmastat_view view = rdmastat_device_view(dev, &init_net);
+	struct rdmastat_port *port;
+
+	lockdep_assert_held(&dev->base.provider.rwsem);
+
+	/* No value from before now will do, whatever the lifespan. */
+	mutex_lock(&dev->base.lock);
+	rdmastat_for_each_port(port, dev)
+		port->changed_at = view.asked_at;
+	mutex_unlock(&dev->base.lock);
+	rdmastat_refresh_owners(&view);
+}
+
+/* Owners' sets are about to go to ib_core, which reads them for the port alone. */
+void rdmastat_move_prepare(struct rdmastat_device *dev)
+{
+	if (!is_exclusive(dev))
+		return;
+
+	down_read(&dev->base.provider.rwsem);
+	refresh_now(dev);
+	up_read(&dev->base.provider.rwsem);
+}
+
+/* @former may be NULL. */
+static void close_share(struct rdmastat_sets *sets, u32 port, struct rdmastat_usage *former)
 {
 	const struct rdmastat_layout *layout = sets->ports[port].port->layout;
-	u64 *history = kcalloc(layout->capacity, sizeof(u64), GFP_NOIO);
 	struct rdmastat_share *shares = sets->ports[port].shares;
+	u64 part, *history = NULL;
 	unsigned int i;
-	u64 part;
 
-	sets->usages->host->ports[port].history = history;
-	for (i = 0; i < layout->num; i++) {
+	if (former) {
+		history = kcalloc(layout->capacity, sizeof(u64), GFP_NOIO);
+		former->ports[port].history = history;
+	}
+	/* A provider that is not back yet has left its totals. */
+	for (i = 0; i < layout->capacity; i++) {
 		rdmastat_sum_host(sets, port, i, &part);
 		shares[i] = (struct rdmastat_share){ .owned = shares[i].owned + part };
 		if (history)
@@ -56,25 +87,37 @@ static void close_share(struct rdmastat_sets *sets, u32 port)
 	}
 }
 
-/* The host's part becomes an owner's history like any other, and so is not the next host's. */
-void rdmastat_move_prepare(struct rdmastat_device *dev)
+/* A namespace that gets the device back goes on from what it had. */
+static void reopen_share(struct rdmastat_sets *sets, u32 port)
 {
-	struct rdmastat_view view = rdmastat_device_view(dev, &init_net);
+	struct rdmastat_port_usage *host = &sets->usages->host->ports[port];
+	unsigned int i;
+
+	for (i = 0; host->history && i < sets->ports[port].port->layout->capacity; i++)
+		sets->ports[port].shares[i].owned -= host->history[i];
+	kfree(host->history);
+	host->history = NULL;
+}
+
+/*
+ * The last host's part becomes an owner's history like any other, and so is not the new
+ * host's. That waits until now, because ib_core ends its QPs after we have let go.
+ */
+void rdmastat_move_finish(struct rdmastat_device *dev)
+{
+	const struct rdmastat_owner *former = &dev->former_host;
 	u32 i;
 
-	if (!is_exclusive(dev))
+	if (!former->exited)
 		return;
 
 	down_read(&dev->base.provider.rwsem);
-	/* No value from before now will do, whatever the lifespan. */
+	refresh_now(dev);
 	mutex_lock(&dev->base.lock);
-	for (i = 1; i < dev->base.num_ports; i++)
-		dev->ports[i].changed_at = view.asked_at;
-	mutex_unlock(&dev->base.lock);
-	rdmastat_refresh_owners(&view);
-	mutex_lock(&dev->base.lock);
-	for (i = 1; i < dev->base.num_ports; i++)
-		close_share(&dev->sets, i);
+	for (i = 1; i < dev->base.num_ports; i++) {
+		close_share(&dev->sets, i, rdmastat_usage_of_owner(&dev->usages, former));
+		reopen_share(&dev->sets, i);
+	}
 	mutex_unlock(&dev->base.lock);
 	up_read(&dev->base.provider.rwsem);
 }
@@ -109,20 +152,14 @@ static void discard(bool everything)
 	}
 }
 
-/* A namespace that gets the device back goes on from what it had. */
-static void reopen_share(struct rdmastat_device *dev, struct rdmastat_usage *old)
+static void restore_host(struct rdmastat_usage *host, struct rdmastat_usage *old)
 {
-	struct rdmastat_port_sets *sets;
-	const u64 *history;
-	unsigned int i;
+	u32 i;
 
-	rdmastat_for_each_port_sets(sets, &dev->sets) {
-		history = old->ports[sets->port->num].history;
-		for (i = 0; history && i < sets->port->layout->capacity; i++)
-			sets->shares[i].owned -= history[i];
-	}
-	dev->usages.host->started = old->started;
-	swap(dev->usages.host->identity, old->identity);
+	for (i = 0; i < host->num_ports; i++)
+		swap(host->ports[i].history, old->ports[i].history);
+	host->started = old->started;
+	swap(host->identity, old->identity);
 	rdmastat_usage_free(old);
 }
 
@@ -132,10 +169,14 @@ static void restore_usages(struct rdmastat_device *dev, struct list_head *usages
 
 	list_for_each_entry_safe(usage, next, usages, node) {
 		list_del(&usage->node);
-		if (usage->whole_port && usage->owner.id == dev->usages.host->owner.id)
-			reopen_share(dev, usage);
-		else
-			rdmastat_usages_insert(&dev->usages, usage);
+		if (usage->whole_port && usage->owner.id == dev->usages.host->owner.id) {
+			restore_host(dev->usages.host, usage);
+			continue;
+		}
+		/* The last host's is last. */
+		if (list_empty(usages))
+			dev->former_host = usage->owner;
+		rdmastat_usages_insert(&dev->usages, usage);
 	}
 }
 
@@ -164,6 +205,7 @@ void rdmastat_move_save(struct rdmastat_device *dev)
 	saved->expires = jiffies + KEEP_FOR;
 	saved->on_demand = dev->base.scheduler.on_demand;
 	saved->min_interval_ms = dev->base.scheduler.min_interval_ms;
+	saved->set_signature = dev->sets.signature;
 	saved->num_ports = num_ports;
 	INIT_LIST_HEAD(&saved->usages);
 	if (is_exclusive(dev))
@@ -217,6 +259,7 @@ void rdmastat_move_restore(struct rdmastat_device *dev)
 
 		dev->base.scheduler.on_demand = saved->on_demand;
 		dev->base.scheduler.min_interval_ms = saved->min_interval_ms;
+		dev->sets.signature = saved->set_signature;
 		rdmastat_for_each_port(port, dev)
 			restore_port(&dev->sets.ports[port->num], &saved->ports[port->num]);
 		restore_usages(dev, &saved->usages);

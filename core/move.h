@@ -5,6 +5,7 @@
 #include "model/device.h"
 
 void rdmastat_move_prepare(struct rdmastat_device *dev);
+void rdmastat_move_finish(struct rdmastat_device *dev);
 
 /* Nobody else can reach @dev during either. */
 void rdmastat_move_save(struct rdmastat_device *dev);

@@ -9,18 +9,18 @@
 int rdmastat_genl_caller(struct sk_buff *msg, struct netlink_callback *cb,
 			 const struct genl_family *family)
 {
-	struct rdmastat_creator caller = rdmastat_creator_of_task(&init_net, current);
-	struct rdmastat_owner owner = caller.owner;
 	bool sees_node = rdmastat_sees_node(sock_net(cb->skb->sk));
+	struct rdmastat_creator caller;
 	void *header;
 
-	rdmastat_creator_put(&caller);
 	if (cb->args[0])
 		return 0;
 
+	caller = rdmastat_creator_of_task(&init_net, current);
+	rdmastat_creator_put(&caller);
 	header = genlmsg_put(msg, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, family,
 			     NLM_F_MULTI, RDMASTAT_CMD_CALLER_GET);
-	if (!header || rdmastat_genl_put_kind(msg, &owner) ||
+	if (!header || rdmastat_genl_put_kind(msg, &caller.owner) ||
 	    (sees_node && nla_put_flag(msg, RDMASTAT_A_SEES_NODE)) ||
 	    (rdmastat_jobs_are_owners() && nla_put_flag(msg, RDMASTAT_A_JOBS_ARE_OWNERS))) {
 		genlmsg_cancel(msg, header);

@@ -2,6 +2,7 @@
 /* Following the verbs of QPs. */
 #include <compat/counter.h>
 #include <compat/hook_qps.h>
+#include <rdma/uverbs_ioctl.h>
 
 #include "../model/destroy.h"
 #include "../model/hold.h"
@@ -20,6 +21,11 @@ static int create_qp(struct ib_qp *qp, struct ib_qp_init_attr *attr,
 	return rdmastat_call_leave(&call, err);
 }
 
+static const struct ib_ucontext *context_of(const struct ib_udata *udata)
+{
+	return udata ? container_of(udata, struct uverbs_attr_bundle, driver_udata)->context : NULL;
+}
+
 static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask,
 		     struct ib_udata *udata)
 {
@@ -31,7 +37,7 @@ static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask,
 	record = dev ? rdmastat_qp_modifying(&dev->qps, qp, attr, mask) : NULL;
 	err = call.driver->modify_qp(qp, attr, mask, udata);
 	if (record)
-		rdmastat_qp_modified(record, attr, mask, err);
+		rdmastat_qp_modified(record, attr, mask, context_of(udata), err);
 	return rdmastat_call_leave(&call, err);
 }
 

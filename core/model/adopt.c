@@ -52,7 +52,7 @@ static int join(struct rdmastat_qp *qp, struct rdma_counter *counter)
 		rdmastat_set_give_to_host(set, false);
 	rdmastat_qp_link(qp, set);
 	rdmastat_qp_commit_move(qp);
-	rdmastat_hold(set, qp->ibqp);
+	rdmastat_hold(set, rdmastat_restrack_context_of(qp->ibqp));
 	rdmastat_set_put(set);
 	return 0;
 }

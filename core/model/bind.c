@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moving one QP from one set to another. */
+#include "../ib/restrack.h"
 #include "bind.h"
 #include "hold.h"
 #include "pin.h"
@@ -121,7 +122,7 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 		rdmastat_qps_mix(to, true);
 	rdmastat_qp_link(qp, to);
 	if (to)
-		rdmastat_hold(to, qp->ibqp);
+		rdmastat_hold(to, rdmastat_restrack_context_of(qp->ibqp));
 	if (moves_now)
 		rdmastat_qp_commit_move(qp);
 	mutex_unlock(&base->lock);
@@ -132,10 +133,14 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_grouping grouping)
 {
 	struct rdmastat_set_key key = { .usage = qp->usage, .port = port, .grouping = grouping };
-	unsigned int round = READ_ONCE(qp->qps->sets->round);
-	struct rdmastat_set *set = rdmastat_set_get_or_create(qp->qps->sets, &key, qp->ibqp);
+	struct rdmastat_sets *sets = qp->qps->sets;
+	unsigned int round = READ_ONCE(sets->round);
+	struct rdmastat_set *set = NULL;
 	int err;
 
+	if (grouping.manual)
+		set = rdmastat_hold_reuse(sets, &key, rdmastat_restrack_context_of(qp->ibqp));
+	set = set ?: rdmastat_set_get_or_create(sets, &key, qp->ibqp);
 	if (IS_ERR(set))
 		return PTR_ERR(set);
 
@@ -143,7 +148,7 @@ int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_gro
 
 	mutex_lock(&qp->qps->base->lock);
 	if (!set->published)
-		rdmastat_set_usage(set)->refused_in = round;
+		rdmastat_set_refused(set, round, err);
 	rdmastat_set_put(set);
 	mutex_unlock(&qp->qps->base->lock);
 	return err;

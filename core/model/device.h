@@ -13,6 +13,7 @@
  * @config_lock: Serialises changes of settings, of bindings by hand and of the provider.
  * @poll: Catches wraps, and tries again what has failed.
  * @usages: Its owners.
+ * @former_host: Who had it before it was moved here. That has exited, if there is one.
  * @sets: Its sets.
  * @qps: Its QPs.
  * @mrs: Its MRs, or NULL if they are left to ib_core.
@@ -25,6 +26,7 @@ struct rdmastat_device {
 	struct mutex config_lock; /* see above */
 	struct delayed_work poll;
 	struct rdmastat_usages usages;
+	struct rdmastat_owner former_host;
 	struct rdmastat_sets sets;
 	struct rdmastat_qps qps;
 	struct rdmastat_mrs *mrs;

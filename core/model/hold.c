@@ -5,7 +5,6 @@
  */
 #include <linux/slab.h>
 
-#include "../ib/restrack.h"
 #include "hold.h"
 
 /* One of the users of @set. @context is only compared. */
@@ -15,16 +14,15 @@ struct hold {
 	struct hlist_node node;
 };
 
-/* A set that was bound by hand ends when the administrator says, as on stock. */
+/* No application can name a software set, so only an owner's own is worth keeping. */
 static bool worth_holding(const struct rdmastat_set *set)
 {
-	return set->counter ? !set->key.grouping.manual : rdmastat_set_is_owners(set);
+	return set->counter || rdmastat_set_is_owners(set);
 }
 
-/* @qp has joined @set. The caller keeps it from being destroyed. */
-void rdmastat_hold(struct rdmastat_set *set, struct ib_qp *qp)
+/* A QP has joined @set. The caller keeps @context, which may be NULL, from being closed. */
+void rdmastat_hold(struct rdmastat_set *set, const struct ib_ucontext *context)
 {
-	const struct ib_ucontext *context = rdmastat_restrack_context_of(qp);
 	struct rdmastat_sets *sets = set->sets;
 	struct hold *hold;
 
@@ -44,12 +42,70 @@ void rdmastat_hold(struct rdmastat_set *set, struct ib_qp *qp)
 	}
 	hold->context = context;
 	hold->set = rdmastat_set_get(set);
+	set->num_holds++;
 	hash_add(sets->holds, &hold->node, (unsigned long)context);
+}
+
+static struct rdmastat_set *find_idle(struct rdmastat_sets *sets,
+				      const struct rdmastat_set_key *key,
+				      const struct ib_ucontext *context)
+{
+	struct rdmastat_set *set;
+	struct hold *hold;
+
+	hash_for_each_possible(sets->holds, hold, node, (unsigned long)context) {
+		set = hold->set;
+		if (hold->context == context && set->users == set->num_holds && !set->mixed &&
+		    set->key.grouping.manual && set->key.usage == key->usage &&
+		    set->key.port == key->port)
+			return set;
+	}
+	return NULL;
+}
+
+/* Returns whether @set now shows zeros, as a new one would. */
+static bool restart_unlocks(struct rdmastat_set *set)
+{
+	unsigned int i, num = rdmastat_set_port(set)->layout->num;
+	ktime_t now = ktime_get();
+	struct rdmastat_refresh refresh = { .asked_at = now, .since = now };
+
+	do {
+		rdmastat_set_refresh(set, &refresh);
+	} while (rdmastat_refresh_wait_unlocks(&refresh, &set->sets->base->scheduler));
+	if (set->query.succeeded_at < now)
+		return false;
+
+	set->earlier = set->earlier ?: kcalloc(num, sizeof(u64), GFP_NOIO);
+	for (i = 0; set->earlier && i < num; i++)
+		set->earlier[i] = rdmastat_totals_get(&set->totals, i);
+	return set->earlier;
+}
+
+/*
+ * Binds and unbinds by hand would use up the device. So get a set of such a @key that
+ * has no QP and that @context keeps, for one of its QPs. NULL if there is none to be had.
+ */
+struct rdmastat_set *rdmastat_hold_reuse(struct rdmastat_sets *sets,
+					 const struct rdmastat_set_key *key,
+					 const struct ib_ucontext *context)
+{
+	struct rdmastat_set *set;
+
+	mutex_lock(&sets->base->lock);
+	set = rdmastat_set_get(find_idle(sets, key, context));
+	if (set && !restart_unlocks(set)) {
+		rdmastat_set_put(set);
+		set = NULL;
+	}
+	mutex_unlock(&sets->base->lock);
+	return set;
 }
 
 static void drop(struct hold *hold)
 {
 	hash_del(&hold->node);
+	hold->set->num_holds--;
 	rdmastat_set_put(hold->set);
 	kfree(hold);
 }

@@ -8,6 +8,7 @@
 #include "../ib/restrack.h"
 #include "adopt.h"
 #include "bind.h"
+#include "hold.h"
 #include "pin.h"
 #include "place.h"
 
@@ -243,8 +244,9 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp
 	return qp;
 }
 
+/* @context is the caller's, or NULL for the kernel. */
 void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr, int mask,
-			  int err)
+			  const struct ib_ucontext *context, int err)
 {
 	u32 port = !err && (mask & IB_QP_PORT) ? attr->port_num : qp->ibqp->port;
 	bool reset = !err && moves_to(attr, mask, IB_QPS_RESET);
@@ -269,6 +271,13 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 	}
 
 	place_running(qp, port, rts && !qp->modifying);
+	/* An XRC target belongs to no context, and any that opens it can learn its owner's set. */
+	if (rdmastat_is_xrc_target(qp->ibqp)) {
+		mutex_lock(&qps->base->lock);
+		if (qp->bound_set && !rdmastat_qp_is_bound(qp))
+			rdmastat_hold(qp->bound_set, context);
+		mutex_unlock(&qps->base->lock);
+	}
 	mutex_unlock(&qp->lock);
 	release_backend(qps);
 }

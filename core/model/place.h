@@ -12,6 +12,6 @@ void rdmastat_qp_created(struct rdmastat_qps *qps, struct ib_qp *ibqp);
 struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp *ibqp,
 					  const struct ib_qp_attr *attr, int mask);
 void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr, int mask,
-			  int err);
+			  const struct ib_ucontext *context, int err);
 
 #endif

@@ -11,6 +11,9 @@
 /* After this many failures, a set goes with the last values that it had. */
 #define LAST_QUERY_TRIES	5
 
+#define MIN_RETRY		(2UL * HZ)
+#define MAX_RETRY		(30UL * HZ)
+
 /* The set with the lowest id from @id on. */
 struct rdmastat_set *rdmastat_set_from(struct rdmastat_sets *sets, unsigned long id)
 {
@@ -124,7 +127,23 @@ void rdmastat_sets_next_round(struct rdmastat_sets *sets)
 	lockdep_assert_held(&sets->base->lock);
 
 	WRITE_ONCE(sets->round, sets->round + 1 ?: 1);
+	sets->retry_at = 0;
 	rdmastat_sets_wake_waiters(sets);
+}
+
+/*
+ * The first bind of @set has failed. Nobody tells us when Ethernet or DEVX frees a set, so
+ * a shortage is tried again. Other errors may be for good, or cost a command slot each time.
+ */
+void rdmastat_set_refused(struct rdmastat_set *set, unsigned int round, int err)
+{
+	struct rdmastat_sets *sets = set->sets;
+
+	rdmastat_set_usage(set)->refused_in = round;
+	if (sets->retry_at || (err != -ENOMEM && err != -EAGAIN))
+		return;
+	sets->retry_after = clamp(2 * sets->retry_after, MIN_RETRY, MAX_RETRY);
+	sets->retry_at = jiffies + sets->retry_after ?: 1;
 }
 
 /* Frees the counter too, so one that is ib_core's must have been taken out. */
@@ -133,6 +152,7 @@ void rdmastat_set_free(struct rdmastat_set *set)
 	if (set->counter)
 		rdmastat_ibcounter_free(set->counter);
 	rdmastat_totals_destroy(&set->totals);
+	kfree(set->earlier);
 	put_pid(set->creator);
 	mutex_destroy(&set->driver_lock);
 	kfree(set);

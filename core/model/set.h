@@ -67,11 +67,14 @@ struct rdmastat_port_sets {
  * @left_to_stock: ib_core keeps its sets, and answers the requests that involve them.
  * @backend: NULL if we have none. Only the software one comes and goes, with its provider.
  * @ops: The provider's, if that reads them and not the driver.
+ * @signature: Of the counters of the last software sets. Owners' histories are by those.
  * @by_id: Those that have an id.
  * @count: How many exist, in any state.
  * @ids: The ids of software sets.
  * @round: Goes up when a QP that has missed may do better. Never 0.
  * @last_room: How many sets namespaces could have at the last poll.
+ * @retry_at: When the poll starts a round, in jiffies, or 0 if firmware has refused no set.
+ * @retry_after: How long the last pause before that was.
  * @waiters: The work that then tries such QPs again.
  * @retained: Those whose memory is kept: see retain.c.
  * @holds: What user contexts keep, by context.
@@ -83,11 +86,14 @@ struct rdmastat_sets {
 	bool left_to_stock;
 	const struct rdmastat_set_backend *backend;
 	const struct rdmastat_set_ops *ops;
+	u32 signature;
 	struct rb_root by_id;
 	unsigned int count;
 	struct ida ids;
 	unsigned int round;
 	unsigned int last_room;
+	unsigned long retry_at;
+	unsigned long retry_after;
 	struct work_struct *waiters;
 	struct list_head retained;
 	DECLARE_HASHTABLE(holds, 8);
@@ -113,7 +119,9 @@ struct rdmastat_set_key {
  * @driver_lock: Serialises the driver's calls on @counter.
  * @query: Refreshes @totals, and in the end releases the set.
  * @totals: Its values.
+ * @earlier: What those were when it was last reused, or NULL: see hold.c.
  * @users: With none, it waits for its last query. Adoption can bring one back.
+ * @num_holds: How many of those are contexts.
  * @unused_since: The RCU state when @users reached zero.
  * @last_tries: How many queries have failed since.
  * @qps: The QPs that are bound to it, by number.
@@ -143,8 +151,10 @@ struct rdmastat_set {
 
 	struct rdmastat_query query;
 	struct rdmastat_totals totals;
+	u64 *earlier;
 
 	unsigned int users;
+	unsigned int num_holds;
 	unsigned long unused_since;
 	unsigned int last_tries;
 	struct rb_root qps;
@@ -242,6 +252,7 @@ bool rdmastat_set_ungroup_one(struct rdmastat_port_usage *usage, const struct rd
 int rdmastat_sets_index(const struct rdmastat_sets *sets, u32 port, unsigned int index);
 void rdmastat_sets_wake_waiters(struct rdmastat_sets *sets);
 void rdmastat_sets_next_round(struct rdmastat_sets *sets);
+void rdmastat_set_refused(struct rdmastat_set *set, unsigned int round, int err);
 void rdmastat_set_credit_owner(const struct rdmastat_set *set);
 void rdmastat_set_give_to_host(struct rdmastat_set *set, bool credit);
 void rdmastat_set_publish(struct rdmastat_set *set);

@@ -98,9 +98,11 @@ void rdmastat_sets_retry(struct rdmastat_sets *sets)
 	struct rdmastat_port_sets *of_port;
 	struct rdmastat_set *set;
 
-	if (room > sets->last_room)
+	if (room > sets->last_room || (sets->retry_at && time_after(jiffies, sets->retry_at)))
 		rdmastat_sets_next_round(sets);
 	sets->last_room = room;
+	if (!sets->usages->uncounted_qps)
+		sets->retry_after = 0;
 
 	rdmastat_for_each_port_sets(of_port, sets)
 		list_for_each_entry(set, &of_port->list, port_node)
@@ -123,6 +125,16 @@ static void forget_layouts(struct rdmastat_sets *sets)
 	}
 }
 
+/* A provider that comes back finds its owners' totals. */
+static void forget_other_provider(struct rdmastat_sets *sets, const struct rdmastat_layout *layout)
+{
+	u32 signature = rdmastat_layout_signature(layout) ?: 1;
+
+	if (sets->signature && sets->signature != signature)
+		rdmastat_usages_clear(sets->usages);
+	sets->signature = signature;
+}
+
 void rdmastat_sets_add_provider(struct rdmastat_sets *sets)
 {
 	const struct rdmastat_set_backend *backend = sets->backend ?: &rdmastat_sw_sets;
@@ -141,9 +153,22 @@ void rdmastat_sets_add_provider(struct rdmastat_sets *sets)
 			return;
 		}
 		sets->ports[i].layout_exact = true;
+		if (!backend->hardware)
+			forget_other_provider(sets, sets->ports[i].layout);
 	}
 	WRITE_ONCE(sets->ops, ops);
 	WRITE_ONCE(sets->backend, backend);
+}
+
+/* The scheduler is paused. */
+static void read_last_unlocks(struct rdmastat_set *set)
+{
+	struct rdmastat_base *base = set->sets->base;
+
+	mutex_unlock(&base->lock);
+	if (rdmastat_set_read_provider(set))
+		rdmastat_fault(base, RDMASTAT_FAULT_COUNTS_LOST);
+	mutex_lock(&base->lock);
 }
 
 static void release_software_sets_unlocks(struct rdmastat_sets *sets)
@@ -161,10 +186,10 @@ static void release_software_sets_unlocks(struct rdmastat_sets *sets)
 	rdmastat_for_each_port_sets(of_port, sets) {
 		while (!list_empty(&of_port->list)) {
 			set = list_first_entry(&of_port->list, struct rdmastat_set, port_node);
+			read_last_unlocks(set);
 			rdmastat_set_release_unlocks(set);
 		}
 	}
-	rdmastat_usages_clear(sets->usages);
 	WRITE_ONCE(sets->backend, NULL);
 }
 

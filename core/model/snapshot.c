@@ -7,33 +7,21 @@
 #include "snapshot.h"
 #include "sum.h"
 
-static void refresh_sets_unlocks(const struct rdmastat_view *view, u32 port)
-{
-	struct rdmastat_sets *sets = view->sets;
-	struct rdmastat_refresh refresh = rdmastat_port_refresh(sets->ports[port].port, view);
-	struct rdmastat_usage *usage;
-	struct rdmastat_set *set;
-
-	do {
-		usage = rdmastat_usage_find(sets->usages, view->net);
-		if (rdmastat_view_is_host(view))
-			list_for_each_entry(set, &sets->ports[port].list, port_node)
-				rdmastat_set_refresh(set, &refresh);
-		else if (usage)
-			list_for_each_entry(set, &usage->ports[port].sets, usage_node)
-				rdmastat_set_refresh(set, &refresh);
-	} while (rdmastat_refresh_wait_unlocks(&refresh, &sets->base->scheduler));
-}
-
 void rdmastat_refresh_sets(const struct rdmastat_view *view)
 {
+	struct rdmastat_owner own = rdmastat_owner_of_net(view->net);
 	struct rdmastat_base *base = view->sets->base;
+	struct rdmastat_refresh refresh;
 	u32 i;
 
 	mutex_lock(&base->lock);
-	for (i = 1; i < base->num_ports; i++)
-		if (rdmastat_view_has_port(view, i))
-			refresh_sets_unlocks(view, i);
+	for (i = 1; i < base->num_ports; i++) {
+		if (!rdmastat_view_has_port(view, i))
+			continue;
+		refresh = rdmastat_port_refresh(view->sets->ports[i].port, view);
+		rdmastat_sum_refresh_sets_unlocks(view->sets, i, &refresh,
+						  rdmastat_view_is_host(view) ? NULL : &own);
+	}
 	mutex_unlock(&base->lock);
 }
 

@@ -37,15 +37,11 @@ static void refresh_one_unlocks(const struct rdmastat_view *view, u32 port)
 {
 	struct rdmastat_sets *sets = view->sets;
 	struct rdmastat_refresh refresh = rdmastat_port_refresh(sets->ports[port].port, view);
-	struct rdmastat_usage *usage;
-	struct rdmastat_set *set;
+	struct rdmastat_owner owner = { .kind = view->owners.kind, .id = view->owners.id };
+	const struct rdmastat_usage *usage = rdmastat_usage_of_owner(sets->usages, &owner);
 
-	do {
-		usage = xa_load(&sets->usages->by_id[view->owners.kind], view->owners.id);
-		if (usage && owner_wanted(view, usage))
-			list_for_each_entry(set, &usage->ports[port].sets, usage_node)
-				rdmastat_set_refresh(set, &refresh);
-	} while (rdmastat_refresh_wait_unlocks(&refresh, &sets->base->scheduler));
+	if (usage && owner_wanted(view, usage))
+		rdmastat_sum_refresh_sets_unlocks(sets, port, &refresh, &owner);
 }
 
 void rdmastat_refresh_owners(const struct rdmastat_view *view)
@@ -172,11 +168,11 @@ static struct rdmastat_usage *next_of_port(const struct rdmastat_view *view,
 }
 
 static int snapshot(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
-		    struct rdmastat_record *record, wanted_fn *wanted)
+		    struct rdmastat_record *record, bool as_owner)
 {
+	wanted_fn *wanted = as_owner ? owner_wanted : netns_wanted;
 	struct rdmastat_base *base = view->sets->base;
 	const struct rdmastat_usage *usage = NULL;
-	bool as_owner = wanted == owner_wanted;
 	int err;
 
 	cursor->port = cursor->port ?: 1;
@@ -193,11 +189,11 @@ static int snapshot(const struct rdmastat_view *view, struct rdmastat_cursor *cu
 int rdmastat_snapshot_owner(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
 			    struct rdmastat_record *record)
 {
-	return snapshot(view, cursor, record, owner_wanted);
+	return snapshot(view, cursor, record, true);
 }
 
 int rdmastat_snapshot_netns(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
 			    struct rdmastat_record *record)
 {
-	return snapshot(view, cursor, record, netns_wanted);
+	return snapshot(view, cursor, record, false);
 }

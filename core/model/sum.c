@@ -37,6 +37,25 @@ bool rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, un
 	}
 }
 
+/* Refresh the sets of @port: all, or those of @owner, which may come or go meanwhile. */
+void rdmastat_sum_refresh_sets_unlocks(struct rdmastat_sets *sets, u32 port,
+				       struct rdmastat_refresh *refresh,
+				       const struct rdmastat_owner *owner)
+{
+	struct rdmastat_usage *usage;
+	struct rdmastat_set *set;
+
+	do {
+		usage = owner ? rdmastat_usage_of_owner(sets->usages, owner) : NULL;
+		if (!owner)
+			list_for_each_entry(set, &sets->ports[port].list, port_node)
+				rdmastat_set_refresh(set, refresh);
+		else if (usage)
+			list_for_each_entry(set, &usage->ports[port].sets, usage_node)
+				rdmastat_set_refresh(set, refresh);
+	} while (rdmastat_refresh_wait_unlocks(refresh, &sets->base->scheduler));
+}
+
 /* Add what @set has of a counter to *@sum. Returns false if that is unknown. */
 static bool add_set(const struct rdmastat_set *set, unsigned int index, u64 *sum)
 {
@@ -100,10 +119,7 @@ static bool outdo_port_unlocks(const struct rdmastat_view *view, struct rdmastat
 	struct rdmastat_set *set;
 
 	refresh.since = max(refresh.since, of_port->port->stored_at);
-	do {
-		list_for_each_entry(set, &of_port->list, port_node)
-			rdmastat_set_refresh(set, &refresh);
-	} while (rdmastat_refresh_wait_unlocks(&refresh, &view->sets->base->scheduler));
+	rdmastat_sum_refresh_sets_unlocks(view->sets, of_port->port->num, &refresh, NULL);
 
 	list_for_each_entry(set, &of_port->list, port_node)
 		if (set->published && set->query.succeeded_at < refresh.since)
@@ -151,8 +167,10 @@ static bool never_answered(const struct rdmastat_set *set)
 /* As in ib_core, port-wide counters are 0. Returns whether *@sum may be shown. */
 bool rdmastat_sum_set(const struct rdmastat_set *set, unsigned int index, u64 *sum)
 {
-	*sum = 0;
-	return add_set(set, index, sum) && !never_answered(set) &&
+	*sum = rdmastat_totals_get(&set->totals, index);
+	if (set->earlier)
+		*sum -= min(*sum, set->earlier[index]);
+	return !set->unread && !never_answered(set) &&
 	       !test_bit(index, set->totals.stats->is_disabled);
 }
 

@@ -13,6 +13,9 @@ static inline bool rdmastat_only_stock_can_sum(const struct rdmastat_sets *sets,
 /* These are called with base->lock held. */
 bool rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, unsigned int first,
 				  unsigned int end);
+void rdmastat_sum_refresh_sets_unlocks(struct rdmastat_sets *sets, u32 port,
+				       struct rdmastat_refresh *refresh,
+				       const struct rdmastat_owner *owner);
 bool rdmastat_sum_port(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum);
 bool rdmastat_sum_host(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum);
 void rdmastat_sum_raise_floor_unlocks(const struct rdmastat_view *view, u32 port);

@@ -142,7 +142,7 @@ static struct rdmastat_usage *get_existing(struct rdmastat_usages *usages,
 	struct rdmastat_usage *usage;
 
 	rcu_read_lock();
-	usage = xa_load(&usages->by_id[owner->kind], owner->id);
+	usage = rdmastat_usage_of_owner(usages, owner);
 	if (usage && !refcount_inc_not_zero(&usage->ref))
 		usage = rdmastat_usage_get(usages->host);
 	rcu_read_unlock();
@@ -236,7 +236,7 @@ int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *b
 	return 0;
 }
 
-/* Forget what sets have counted, because the layout that gave it meaning is going. */
+/* Forget what sets have counted, because the layout that gave it meaning has gone. */
 void rdmastat_usages_clear(struct rdmastat_usages *usages)
 {
 	struct rdmastat_usage *usage;

@@ -102,6 +102,13 @@ void rdmastat_usage_put_locked(struct rdmastat_usages *usages, struct rdmastat_u
 void rdmastat_usages_reap(struct rdmastat_usages *usages);
 void rdmastat_usages_clear(struct rdmastat_usages *usages);
 
+/* Takes no reference. NULL for the host, or one that has never used the device. */
+static inline struct rdmastat_usage *rdmastat_usage_of_owner(struct rdmastat_usages *usages,
+							     const struct rdmastat_owner *owner)
+{
+	return xa_load(&usages->by_id[owner->kind], owner->id);
+}
+
 static inline struct rdmastat_usage *rdmastat_usage_get(struct rdmastat_usage *usage)
 {
 	if (usage)

@@ -23,6 +23,8 @@ TRANSITIONS = {
 CHANGE_COUNTER_SET = 1 << 25
 EXTENDED_ETHERNET_GROUP = 5
 EXCEEDS_LIMIT = 0x08
+# Not from 1, so that nobody gets by with guessing the default set.
+SET_IDS = [*range(7, 256), *range(1, 7)]
 
 # These need no more than an id, which is in the third word both ways.
 OBJECTS = {"UAR", "PD", "XRCD", "TRANSPORT_DOMAIN", "MKEY", "CQ", "FLOW_TABLE",
@@ -77,8 +79,6 @@ class Mlx5(Mlx5Device):
         self.default_set = 0
         self._ids = collections.defaultdict[str, "itertools.count[int]"](
             lambda: itertools.count(0x10))
-        # Not from 1, so that nobody gets by with guessing the default set.
-        self._set_ids = collections.deque([*range(7, 256), *range(1, 7)])
         self.q_fields = self.ifc.fields("query_q_counter_out")[2:]
         self.congestion_fields = [
             name.removesuffix("_high")
@@ -231,7 +231,7 @@ class Mlx5(Mlx5Device):
         if len(self.sets) >= self.capabilities["max_qp_cnt"]:
             reply[0] = EXCEEDS_LIMIT
             return
-        number = self._set_ids.popleft()
+        number = next(each for each in SET_IDS if each not in self.sets)
         if not self.sets:
             self.default_set = number
         self.sets[number] = collections.Counter()
@@ -243,7 +243,6 @@ class Mlx5(Mlx5Device):
         require(all(qp.counter_set != number for qp in self.qps.values()),
                 f"set {number} still counts a QP")
         del self.sets[number]
-        self._set_ids.appendleft(number)
 
     def _query_q_counter(self, request: bytes, reply: bytearray) -> None:
         self._check_query("query_q_counter", request, reply)

@@ -50,12 +50,17 @@ def binding_story(device):
         note(device.try_unbind(qpn, cntn))
     note(device.try_bind(a, first))
     job.destroy(c)
+    look()
+    for qpn in a, b, idle:
+        job.destroy(qpn)
+    job.ask("reopen")
     wait_for(lambda: len(device.model.sets) == 1, "the sets to go")
 
+    loose = job.create()
     auto(3)
     made = job.create_many(2) + [job.create(kind="ud")]
     device.model.traffic(made[2], out_of_buffer=11)
-    note(device.try_bind(a))
+    note(device.try_bind(loose))
     note(device.try_unbind(made[0], first))
     for mask in 3, 1, 0:
         auto(mask)
@@ -96,6 +101,7 @@ def test_replies_match_stock(stock):
     assert binding_story(device) == expected
 
 
+@pytest.mark.covered
 def test_by_hand(device):
     guest, name = device.guest, counter_of(device)
     job = device.job()
@@ -121,6 +127,7 @@ def test_by_hand(device):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_auto_mode_and_filters(device):
     mode = f"rdma -j stat qp mode {device.link}"
     device.auto("type,pid on")
@@ -191,6 +198,7 @@ def test_what_rxe_headers_tell(lab):
         assert port[name] == first.get(name, 0) + second.get(name, 0), name
 
 
+@pytest.mark.covered
 def test_rxe_probes_are_armed_only_for_a_set(lab):
     def armed():
         hooked = lab.guest.read("/sys/kernel/tracing/enabled_functions")
@@ -207,6 +215,7 @@ def test_rxe_probes_are_armed_only_for_a_set(lab):
 
 @pytest.mark.parametrize("provider", [True, False], ids=["mlx5", "generic"])
 @pytest.mark.parametrize("ending", ["rts", "reset", "destroy"])
+@pytest.mark.covered
 def test_set_stays_while_hardware_counts_in_it(lab, provider, ending):
     device = lab.mlx5()
     model = device.model
@@ -222,16 +231,20 @@ def test_set_stays_while_hardware_counts_in_it(lab, provider, ending):
     assert model.qps[qpn].counter_set == cntn
     send(device, job, qpn, 6)
     assert total(device) == 6
+    assert device.bind(job.create()) != cntn
     send(device, job, qpn, 4)
 
     if ending == "destroy":
         job.destroy(qpn)
     else:
         job.move(qpn, ending)
+    assert device.bind(job.create()) == cntn
+    job.exit()
     wait_for(lambda: cntn not in model.sets, "the set to go")
     assert total(device) == 10
 
 
+@pytest.mark.covered
 def test_bind_before_rts_takes_effect_there(lab):
     device = lab.mlx5()
     job = device.job()
@@ -244,6 +257,7 @@ def test_bind_before_rts_takes_effect_there(lab):
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_refused_bind_changes_nothing(lab):
     device = lab.mlx5()
     lab.expect_log("RTS2RTS_QP")
@@ -259,6 +273,7 @@ def test_refused_bind_changes_nothing(lab):
 
 @pytest.mark.lifetime
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_sets_and_mode_pass_between_stock_and_us(stock):
     guest, device = stock.guest, stock.mlx5()
     device.auto("type,pid on")

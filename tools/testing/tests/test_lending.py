@@ -5,13 +5,7 @@ import pytest
 
 from lab.guest import wait_for
 
-from traffic import by_owner, run_job, send, total
-
-
-def set_of(device, qpn):
-    """None for the default set."""
-    number = device.model.qps[qpn].counter_set
-    return None if number == device.model.default_set else number
+from traffic import by_owner, run_job, send, set_of, total
 
 
 @pytest.mark.slow
@@ -37,13 +31,19 @@ def test_idle_owners_keep_their_totals_and_cost_nothing(lab):
 
 @pytest.mark.kernel
 @pytest.mark.lifetime
-@pytest.mark.parametrize("mode", ["off", "type on"])
-def test_an_open_context_keeps_its_set(lab, mode):
+@pytest.mark.parametrize("how", ["owner", "auto", "by hand", "xrc"])
+@pytest.mark.covered
+def test_an_open_context_keeps_its_set(lab, how):
     """As UCX does, the job goes on counting in a set whose QP has gone."""
     device = lab.mlx5()
     model = device.model
-    device.auto(mode)
-    job, qpn = run_job(device, None, 2, lab.cgroup("/ucx"))
+    if how == "auto":
+        device.auto("type on")
+    job = device.job(cgroup=lab.cgroup("/ucx"))
+    qpn = job.create("rtr", "xrc") if how == "xrc" else job.create()
+    if how == "by hand":
+        device.bind(qpn)
+    send(device, job, qpn, 2)
     number = set_of(device, qpn)
     job.destroy(qpn)
     device.read()
@@ -56,6 +56,34 @@ def test_an_open_context_keeps_its_set(lab, mode):
     assert by_owner(device) == {"/ucx": 102, "next": 4}
 
 
+def test_binds_by_hand_do_not_use_up_the_device(lab):
+    device = lab.mlx5(max_qp_cnt=3)
+    job, qpn = run_job(device, None, 0)
+    _, visitor = run_job(device, None, 0)
+    for amount in 1000, 200, 30, 4:
+        cntn = device.bind(qpn)
+        assert not device.try_unbind(visitor, device.bind(visitor, cntn)).errno
+        send(device, job, qpn, amount)
+        assert [entry["packet_seq_err"] for entry in device.sets()] == [amount]
+        send(device, job, qpn, amount)
+        assert not device.try_unbind(qpn, cntn).errno
+    assert device.bind(run_job(device, None, 0)[1]) != cntn
+    assert total(device) == 2468
+
+
+@pytest.mark.covered
+def test_a_set_that_others_free_is_found(lab):
+    lab.expect_log("no set for a QP|ALLOC_Q_COUNTER")
+    device = lab.mlx5()
+    # As if Ethernet had all the others.
+    device.model.capabilities["max_qp_cnt"] = 1
+    _, qpn = run_job(device, lab.netns("pod"), 0)
+    assert not set_of(device, qpn)
+    device.model.capabilities["max_qp_cnt"] = 2
+    wait_for(lambda: set_of(device, qpn), "another try", 15)
+
+
+@pytest.mark.covered
 def test_a_small_device_serves_namespaces_first(lab):
     lab.expect_log("no set for a QP")
     device = lab.mlx5(max_qp_cnt=16)

@@ -3,16 +3,38 @@
 
 import errno
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from lab.genl import Genl
 from lab.guest import wait_for
 from lab.job import in_cgroup
+from lab.stalls import Stalls
 
-from traffic import by_owner, run_job, send, shares, total
+from traffic import by_owner, run_job, send, set_of, shares, total
 
 SLURM = "/system.slice/slurmstepd.scope/job_7"
 UNIT = "/system.slice/osd.service"
+OTHER_SETS = """
+#include <rdmastat/provider.h>
+static const struct rdmastat_counter one = { .name = "one", .width = 64 };
+static const struct rdmastat_family family = {
+    .name = "other", .counters = &one, .num_counters = 1 };
+static void *create(void *priv) { return (void *)&one; }
+static void destroy(void *priv, void *state) {}
+static int query(void *priv, u32 id, void *state, u64 *values)
+{ return *values = 1; }
+static const struct rdmastat_set_ops sets = {
+    .family = &family, .create = create, .destroy = destroy, .query = query };
+static int attach(struct ib_device *ibdev, struct rdmastat_attachment *att)
+{ att->max_sets = 64; return 0; }
+static const struct rdmastat_provider provider = { .name = "other",
+    .driver_id = RDMA_DRIVER_RXE, .sets = &sets, .attach = attach };
+module_rdmastat_provider(provider);
+MODULE_DESCRIPTION("Sets with another counter");
+MODULE_LICENSE("GPL");
+"""
 
 
 class KernelUser:
@@ -30,11 +52,8 @@ class KernelUser:
         self.guest.run("rmmod lab_user")
 
 
-def is_counted(device, qpn):
-    return device.model.qps[qpn].counter_set != device.model.default_set
-
-
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_each_job_has_its_own_during_and_after_its_life(lab):
     guest, began = lab.guest, int(lab.guest.run("date +%s"))
     devices, jobs = lab.devices(), []
@@ -71,6 +90,7 @@ def test_each_job_has_its_own_during_and_after_its_life(lab):
     assert began <= job["start"] <= job["end"] <= time.time() + 5
 
 
+@pytest.mark.covered
 def test_a_tenant_makes_no_owners_in_its_subtree(lab):
     device = lab.mlx5()
     job = device.job()
@@ -101,7 +121,7 @@ def test_kernel_users_and_xrc_targets(stock):
         guest.load()
         wait_for(lambda: (owner := device.owners().get("lab_user"))
                  and owner["qps" if movable else "missed_binds"], "the scan")
-        assert is_counted(device, user.qpn) == movable
+        assert bool(set_of(device, user.qpn)) == movable
     assert shares(device)[0]["missed-binds"] == 1
     assert not device.status()["healthy"]
     old.destroy(old_target)
@@ -113,9 +133,14 @@ def test_kernel_users_and_xrc_targets(stock):
     with KernelUser(stock) as user:
         model.traffic(user.qpn, packet_seq_err=3)
         model.traffic(target, packet_seq_err=40)
+        key = shares(device)[-1]["owner-id"]
+        alone, = Genl(guest).dump("owner-get", owner_kind=3, owner_id=key)
+        assert {"name": "packet_seq_err", "value": 3} in alone["counter"]
+        assert [mr["owner"] for mr in guest.json("rdmastat -j mr")
+                if mr.get("comm") == "lab_user"] == ["lab_user"]
         assert by_owner(device) == {"lab_user": 3, "pod": 40}
         guest.unload()
-        assert is_counted(device, user.qpn) != movable
+        assert bool(set_of(device, user.qpn)) != movable
         # ib_core's auto mode now looks at the process of each set.
         assert "pid" in guest.run(f"rdma stat qp mode {device.link}")
         old.create()
@@ -127,7 +152,7 @@ def test_every_kind_of_qp_is_counted_or_missed(lab):
     device = lab.mlx5(roce=True)
     job = device.job(cgroup=lab.cgroup(SLURM))
     for kind in "rc", "ud", "xrc":
-        assert is_counted(device, job.create("init", kind))
+        assert set_of(device, job.create("init", kind))
     job.ask("flow", job.create("init", "raw"), *job.ask("counters", "p0 b1"))
     job.create("reset", "rss")
     owner = device.owners()["slurm/7"]
@@ -135,6 +160,7 @@ def test_every_kind_of_qp_is_counted_or_missed(lab):
     assert lab.guest.json("rdmastat -j flow")[0]["owner"] == "slurm/7"
 
 
+@pytest.mark.covered
 def test_auto_mode_splits_by_owner(lab, device):
     device.auto("type on")
     for cgroup, amount in (SLURM, 2), (SLURM, 4), (UNIT, 20):
@@ -178,7 +204,7 @@ def test_an_unload_takes_jobs_out_of_their_sets(lab):
     assert [entry["lqpn"] for entry in device.sets()] == [[stuck]]
 
     guest.load()
-    wait_for(lambda: is_counted(device, qpn), "the QP to be taken in")
+    wait_for(lambda: set_of(device, qpn), "the QP to be taken in")
     job.move(stuck, "rts")
     guest.unload()
     assert device.sets() == [] and len(device.model.sets) == 1
@@ -187,6 +213,24 @@ def test_an_unload_takes_jobs_out_of_their_sets(lab):
     assert total(device) == 10
 
 
+def test_an_unload_follows_the_verbs_that_overtake_it(lab):
+    device, stalls = lab.mlx5(), Stalls(lab.guest)
+    job = device.job(cgroup=lab.cgroup(SLURM))
+    qpn, symbol = job.create("rtr"), "rdmastat:rdmastat_withdraw_jobs"
+    stalls.hold(symbol)
+    with ThreadPoolExecutor() as pool:
+        try:
+            unloading = pool.submit(lab.guest.unload)
+            wait_for(lambda: stalls.holds(symbol), "the unload")
+            job.move(qpn, "rts")
+            job.create("reset")
+        finally:
+            stalls.release_all()
+        unloading.result()
+    assert device.sets() == [] and not set_of(device, qpn)
+
+
+@pytest.mark.covered
 def test_a_qp_that_cannot_be_moved_yet_is_reported(stock):
     device = stock.mlx5()
     job = device.job(cgroup=stock.cgroup(SLURM))
@@ -198,18 +242,20 @@ def test_a_qp_that_cannot_be_moved_yet_is_reported(stock):
     assert device.status()["healthy"] and by_owner(device) == {"slurm/7": 0}
 
 
+@pytest.mark.covered
 def test_jobs_0_leaves_only_namespaces(stock):
     device = stock.mlx5()
     stock.load("jobs=0")
     run_job(device, stock.netns("pod"), 2, stock.cgroup(SLURM))
     _, qpn = run_job(device, None, 10, SLURM)
     with KernelUser(stock) as user:
-        assert not is_counted(device, qpn) and not is_counted(device, user.qpn)
+        assert not set_of(device, qpn) and not set_of(device, user.qpn)
     assert by_owner(device) == {"pod": 2}
     assert "jobs=0" in device.status()["notes"][0]
 
 
 @pytest.mark.kernel
+@pytest.mark.covered
 def test_rxe_owners_have_retries_and_timeouts(lab):
     device = lab.rxe()
     lab.expect_log("non-flush error status|no qp matches")
@@ -239,7 +285,64 @@ def test_rxe_owners_have_retries_and_timeouts(lab):
     assert retries == device.show()[names[0]] - 3 > 0
 
 
-@pytest.mark.slow
+def test_soft_roce_owners_outlive_the_provider(lab):
+    guest, device = lab.guest, lab.rxe()
+    run_job(device, None, 10, lab.cgroup(SLURM))[0].exit()
+    lab.remove_cgroup(SLURM)
+    job = run_job(device, lab.netns("pod"), 200)
+    guest.run("rmmod rdmastat_rxe")
+    send(device, *job, 4)
+    guest.run("modprobe rdmastat_rxe")
+    wait_for(device.sets, "the QP to be taken in")
+    send(device, *job, 1000)
+    assert by_owner(device) == {"slurm/7": 10, "pod": 1200}
+    assert (shares(device)[0]["count"], total(device)) == (4, 1214)
+
+    # What was counted means nothing to a provider with other counters.
+    other = lab.kernel.test_module("other_sets", OTHER_SETS)
+    guest.run(f"rmmod rdmastat_rxe && insmod {other}")
+    try:
+        wait_for(device.sets, "the QP to be taken in")
+        assert {name: owner["counters"] for name, owner
+                in device.owners("--since 1h").items()} == {"pod": {"one": 1}}
+    finally:
+        guest.run("rmmod other_sets")
+
+
+@pytest.mark.parametrize("kind", ["mlx5", "rxe"])
+def test_a_move_leaves_each_holder_its_own(lab, kind):
+    guest = lab.guest
+    wait_for(lambda: not guest.attempt(
+        "rdma system set netns exclusive").status, "exclusive mode")
+    device = getattr(lab, kind)()
+    # Stock Soft-RoCE cannot make its GSI QP a second time.
+    lab.expect_log("rxe0: (rxe_create_qp|Couldn't)")
+    device.set_lifespan(5000)
+    run_job(device, None, 2)[0].exit()
+    run_job(device, None, 10, lab.cgroup(SLURM))[0].exit()
+    job, qpn = run_job(device, None, 0)
+
+    move = f"rdma dev set {device.name} netns "
+    if device.model:
+        # ib_core ends the job's QP after it has removed us.
+        device.model.silence("2RST_QP")
+        moving = guest.call("spawn", move + lab.netns("pod"), None)
+        wait_for(lambda: device.model.unanswered, "the QP's end")
+        send(device, job, qpn, 100)
+        device.model.heal()
+        assert guest.call("finish", moving, False)[0] == 0
+    else:
+        send(device, job, qpn, 100)
+        job.exit()
+        guest.run(move + lab.netns("pod"))
+    assert by_owner(device) == {"slurm/7": 10, "pod": 0}
+
+    guest.run("ip netns attach home 1")
+    guest.run(move + "home", "pod")
+    assert by_owner(device) == {"slurm/7": 10, "pod": 0}
+    assert (shares(device)[0]["count"], total(device)) == (102, 112)
+
+
 def test_the_last_1024_ended_owners_are_kept(lab):
     device = lab.rxe()
     run_job(device, None, 10, lab.cgroup(SLURM))[0].exit()
@@ -247,7 +350,7 @@ def test_the_last_1024_ended_owners_are_kept(lab):
     assert by_owner(device) == {"slurm/7": 10}
 
     job = device.job()
-    job.ask("brief-jobs", 1023, timeout=300)
+    job.ask("brief-jobs", 1023, "mr", timeout=300)
     assert by_owner(device)["slurm/7"] == 10
     job.ask("brief-jobs", 1)
     wait_for(lambda: "slurm/7" not in by_owner(device), "the oldest to go")
