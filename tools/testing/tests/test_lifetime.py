@@ -113,14 +113,14 @@ def test_namespace_exits_under_load(lab):
 @pytest.mark.kernel
 def test_unload_while_rdma_link_delete_is_blocked(lab):
     guest, device = lab.guest, lab.rxe()
+    if not guest.attempt(
+            "grep -qw rxe_disassociate_ucontext /proc/kallsyms").status:
+        pytest.skip("this kernel's Soft-RoCE does not wait for its users")
     other = lab.mlx5()
     job, _ = run_job(device, lab.netns("pod"), 10)
     deleting = guest.call("spawn", f"rdma link delete {device.name}", None)
     wait_for(lambda: "ib_uverbs_remove_one" in guest.read(
-        f"/proc/{deleting}/stack") or "zombie" in guest.read(
-        f"/proc/{deleting}/status"), "the delete to wait for the job")
-    if not guest.list(f"{CLASS}/{device.name}"):
-        pytest.skip("this kernel's Soft-RoCE does not wait for its users")
+        f"/proc/{deleting}/stack"), "the delete to wait for the job")
 
     refusal = guest.try_unload()
     assert refusal.status and "rdmastat is in use" in refusal.err
