@@ -12,9 +12,11 @@ from lab.rack import Rack
 
 WARNING = 4
 PARAMETERS = "/sys/module/rdmastat/parameters"
-# What stock kernels say of the lab itself.
+# What stock kernels say of the lab itself. Soft-RoCE counts the repeats that
+# it left out when it next logs that message, which can be in another test.
 HARMLESS = ("Failed to get valid vendor specific ID|Missing eth_net_offloads|"
-            "speed is unknown|taints kernel|hrtimer: interrupt took")
+            "speed is unknown|taints kernel|hrtimer: interrupt took|"
+            r"^rxe_create_qp: \d+ callbacks suppressed")
 
 
 class Lab(Rack):
