@@ -22,6 +22,7 @@ QUICKER = ("cryptomgr.notests initcall_blacklist=btf_module_init "
 QUICKER_DEBUG = "highres=off ib_core.recv_queue_size=64 "
 # Where devices can be plugged in.
 SLOTS = range(5, 32)
+REPORT = re.compile("WARNING:|BUG:|Oops:|panic -")
 
 
 class GuestDied(Exception):
@@ -152,10 +153,12 @@ class Qemu:
                  in self._console.read_text(errors="replace").splitlines()
                  if " ? " not in line]
         start = next((i for i, line in enumerate(lines)
-                      if re.search("WARNING:|BUG:|Oops:|panic -", line)),
-                     len(lines))
-        return GuestDied("\n".join([f"{why}; from its console:"]
-                                   + lines[max(0, start - 15):start + 50]))
+                      if REPORT.search(line)), len(lines))
+        # The first report is the likely cause, but a later one can be fatal.
+        return GuestDied("\n".join([f"{why}; from its console:",
+                                    *lines[max(0, start - 15):start + 50],
+                                    *filter(REPORT.search,
+                                            lines[start + 50:])]))
 
     def add_device(self, slot: int, **properties: Any) -> None:
         where = ({"bus": f"slot{slot}"} if self.kernel.arm64
