@@ -38,6 +38,11 @@ class Lab(Rack):
             pytest.skip("OFED has no Soft-RoCE")
         return super().rxe(number)
 
+    def rxe_disassociates(self):
+        """Or else its removal waits for its users, and it cannot be moved."""
+        return not self.guest.attempt(
+            "grep -qw rxe_disassociate_ucontext /proc/kallsyms").status
+
     def devices(self):
         """One with hardware sets and, if it can be, one with software sets."""
         return [self.mlx5()] + ([self.rxe()] if self.kernel.has_rxe else [])

@@ -113,8 +113,7 @@ def test_namespace_exits_under_load(lab):
 @pytest.mark.kernel
 def test_unload_while_rdma_link_delete_is_blocked(lab):
     guest, device = lab.guest, lab.rxe()
-    if not guest.attempt(
-            "grep -qw rxe_disassociate_ucontext /proc/kallsyms").status:
+    if lab.rxe_disassociates():
         pytest.skip("this kernel's Soft-RoCE does not wait for its users")
     other = lab.mlx5()
     job, _ = run_job(device, lab.netns("pod"), 10)

@@ -315,6 +315,8 @@ def test_a_move_leaves_each_holder_its_own(lab, kind):
     wait_for(lambda: not guest.attempt(
         "rdma system set netns exclusive").status, "exclusive mode")
     device = getattr(lab, kind)()
+    if kind == "rxe" and not lab.rxe_disassociates():
+        pytest.skip("this kernel's Soft-RoCE cannot change its namespace")
     # Stock Soft-RoCE cannot make its GSI QP a second time.
     lab.expect_log("rxe0: (rxe_create_qp|Couldn't)")
     device.set_lifespan(5000)
