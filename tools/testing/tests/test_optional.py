@@ -119,7 +119,6 @@ def test_change_is_all_or_nothing(lab):
 
 
 @pytest.mark.kernel
-@pytest.mark.covered
 def test_optional_counters_of_a_set(stock):
     guest, device = stock.guest, stock.mlx5()
     model = device.model
