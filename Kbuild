@@ -18,7 +18,8 @@ endif
 rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o walk.o)
 rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o)
 rdmastat-y += $(addprefix core/model/, \
-	cgroup.o owner.o usage.o port.o optional.o room.o set.o hold.o set_hw.o set_sw.o sets.o \
+	cgroup.o owner.o usage.o port.o optional.o room.o set.o hold.o set_hw.o set_default.o \
+	set_sw.o sets.o unlisted.o \
 	retain.o qp.o pin.o bind.o adopt.o place.o destroy.o withdraw.o handover.o mr.o \
 	flow.o sum.o file.o snapshot.o snapshot_owner.o settings.o status.o device.o index.o)
 rdmastat-y += $(addprefix core/hooks/, call.o stats.o qps.o mrs.o flows.o netns.o)

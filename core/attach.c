@@ -4,6 +4,7 @@
 #include "hooks/hooks.h"
 #include "model/adopt.h"
 #include "model/handover.h"
+#include "model/unlisted.h"
 #include "model/withdraw.h"
 #include "move.h"
 #include "poll.h"
@@ -77,6 +78,7 @@ static int attach_device(struct rdmastat_device *dev)
 			detach_device(dev);
 			return err;
 		}
+		rdmastat_unlisted_report(&dev->usages);
 	}
 
 	rdmastat_providers_add_device(dev);

@@ -81,7 +81,7 @@ static void close_share(struct rdmastat_sets *sets, u32 port, struct rdmastat_us
 	/* A provider that is not back yet has left its totals. */
 	for (i = 0; i < layout->capacity; i++) {
 		rdmastat_sum_host(sets, port, i, &part);
-		shares[i] = (struct rdmastat_share){ .owned = shares[i].owned + part };
+		shares[i].owned += part;
 		if (history)
 			history[i] = part;
 	}

@@ -5,7 +5,6 @@
 #include <rdma/uverbs_ioctl.h>
 
 #include "../model/destroy.h"
-#include "../model/hold.h"
 #include "../model/place.h"
 #include "hooks.h"
 
@@ -68,7 +67,7 @@ static void dealloc_ucontext(struct ib_ucontext *context)
 
 	call.driver->dealloc_ucontext(context);
 	if (dev)
-		rdmastat_hold_context_closed(&dev->sets, context);
+		rdmastat_qps_context_closed(&dev->qps, context);
 	rdmastat_call_leave(&call, 0);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding QPs, MRs and counters in ib_core's resource tracker. */
+/* Finding resources in ib_core's resource tracker. */
 #include <compat/counter.h>
 #include <compat/ib_core.h>
 #include <linux/delay.h>
@@ -174,6 +174,20 @@ struct ib_mr *rdmastat_restrack_next_mr(struct ib_device *ibdev,
 					unsigned long *id)
 {
 	return to_mr(get_next(ibdev, RDMA_RESTRACK_MR, id));
+}
+
+struct ib_cq *rdmastat_restrack_next_cq(struct ib_device *ibdev, unsigned long *id)
+{
+	struct rdma_restrack_entry *res = get_next(ibdev, RDMA_RESTRACK_CQ, id);
+
+	return res ? container_of(res, struct ib_cq, res) : NULL;
+}
+
+struct ib_srq *rdmastat_restrack_next_srq(struct ib_device *ibdev, unsigned long *id)
+{
+	struct rdma_restrack_entry *res = get_next(ibdev, RDMA_RESTRACK_SRQ, id);
+
+	return res ? container_of(res, struct ib_srq, res) : NULL;
 }
 
 struct rdma_counter *rdmastat_restrack_next_counter(struct ib_device *ibdev,

@@ -21,6 +21,8 @@ struct ib_qp *rdmastat_restrack_next_qp(struct ib_device *ibdev,
 struct ib_mr *rdmastat_restrack_get_mr(struct ib_device *ibdev, u32 id);
 struct ib_mr *rdmastat_restrack_next_mr(struct ib_device *ibdev,
 					unsigned long *id);
+struct ib_cq *rdmastat_restrack_next_cq(struct ib_device *ibdev, unsigned long *id);
+struct ib_srq *rdmastat_restrack_next_srq(struct ib_device *ibdev, unsigned long *id);
 struct rdma_counter *rdmastat_restrack_next_counter(struct ib_device *ibdev,
 						    unsigned long *id);
 

@@ -7,7 +7,7 @@
  *   dev->config_lock
  *   base->provider.rwsem
  *   qp->lock (struct rdmastat_qp)
- *   one driver_lock: of a port, a set or a flow counter
+ *   one driver_lock: of a port, a set or a flow counter; or a default set's lock
  *   base->lock, ib_core's port_counter->lock, or the driver's own locks
  */
 #ifndef _RDMASTAT_MODEL_BASE_H

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moving one QP from one set to another. */
-#include "../ib/restrack.h"
 #include "bind.h"
 #include "hold.h"
 #include "pin.h"
@@ -122,7 +121,7 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 		rdmastat_qps_mix(to, true);
 	rdmastat_qp_link(qp, to);
 	if (to)
-		rdmastat_hold(to, rdmastat_restrack_context_of(qp->ibqp));
+		rdmastat_hold(to, rdmastat_qp_context(qp));
 	if (moves_now)
 		rdmastat_qp_commit_move(qp);
 	mutex_unlock(&base->lock);
@@ -139,7 +138,7 @@ int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_gro
 	int err;
 
 	if (grouping.manual)
-		set = rdmastat_hold_reuse(sets, &key, rdmastat_restrack_context_of(qp->ibqp));
+		set = rdmastat_hold_reuse(sets, &key, rdmastat_qp_context(qp));
 	set = set ?: rdmastat_set_get_or_create(sets, &key, qp->ibqp);
 	if (IS_ERR(set))
 		return PTR_ERR(set);

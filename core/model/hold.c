@@ -110,16 +110,14 @@ static void drop(struct hold *hold)
 	kfree(hold);
 }
 
-void rdmastat_hold_context_closed(struct rdmastat_sets *sets, const struct ib_ucontext *context)
+void rdmastat_holds_context_closed(struct rdmastat_sets *sets, const struct ib_ucontext *context)
 {
 	struct hlist_node *next;
 	struct hold *hold;
 
-	mutex_lock(&sets->base->lock);
 	hash_for_each_possible_safe(sets->holds, hold, next, node, (unsigned long)context)
 		if (hold->context == context)
 			drop(hold);
-	mutex_unlock(&sets->base->lock);
 }
 
 /* Those on @set, or all if that is NULL. */

@@ -7,10 +7,10 @@
 struct rdmastat_set *rdmastat_hold_reuse(struct rdmastat_sets *sets,
 					 const struct rdmastat_set_key *key,
 					 const struct ib_ucontext *context);
-void rdmastat_hold_context_closed(struct rdmastat_sets *sets, const struct ib_ucontext *context);
 
 /* These are called with base->lock held. */
 void rdmastat_hold(struct rdmastat_set *set, const struct ib_ucontext *context);
+void rdmastat_holds_context_closed(struct rdmastat_sets *sets, const struct ib_ucontext *context);
 void rdmastat_holds_drop(struct rdmastat_sets *sets, const struct rdmastat_set *set);
 
 #endif

@@ -8,7 +8,6 @@
 #include "../ib/restrack.h"
 #include "adopt.h"
 #include "bind.h"
-#include "hold.h"
 #include "pin.h"
 #include "place.h"
 
@@ -262,6 +261,8 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 		qp->state = attr->qp_state;
 	if (reset)
 		WRITE_ONCE(qp->scratch, 0);
+	if (rdmastat_is_port(qps->base, port))
+		WRITE_ONCE(qp->port, port);
 
 	if ((reset || rts) && !qp->modifying &&
 	    rcu_access_pointer(qp->counting_set) != qp->bound_set) {
@@ -271,11 +272,9 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 	}
 
 	place_running(qp, port, rts && !qp->modifying);
-	/* An XRC target belongs to no context, and any that opens it can learn its owner's set. */
-	if (rdmastat_is_xrc_target(qp->ibqp)) {
+	if (context && rdmastat_is_xrc_target(qp->ibqp)) {
 		mutex_lock(&qps->base->lock);
-		if (qp->bound_set && !rdmastat_qp_is_bound(qp))
-			rdmastat_hold(qp->bound_set, context);
+		rdmastat_qp_set_context(qp, context);
 		mutex_unlock(&qps->base->lock);
 	}
 	mutex_unlock(&qp->lock);

@@ -13,7 +13,6 @@ static int read_family(struct rdmastat_port *port, const struct rdmastat_family 
 
 	mutex_lock(&port->base->lock);
 	rdmastat_totals_store_family(&port->totals, port->layout, family, values, filled);
-	port->stored_at = ktime_get();
 	mutex_unlock(&port->base->lock);
 	return 0;
 }
@@ -41,7 +40,6 @@ static int get_hw_stats(struct rdmastat_port *port, unsigned int index, bool eve
 		if (from_driver(port, index))
 			rdmastat_totals_store(&port->totals, port->layout, index,
 					      scratch->value[index]);
-	port->stored_at = ktime_get();
 	mutex_unlock(&base->lock);
 	return 0;
 }
@@ -187,6 +185,17 @@ unsigned long rdmastat_port_queries_of(const struct rdmastat_port *port, unsigne
 			if (port->queries[q].family == port->layout->slots[i].family)
 				mask |= BIT(q);
 	return mask;
+}
+
+/* Have @refresh wait for those. */
+void rdmastat_port_add_queries(struct rdmastat_port *port, unsigned int first, unsigned int end,
+			       struct rdmastat_refresh *refresh)
+{
+	unsigned long queries = rdmastat_port_queries_of(port, first, end);
+	unsigned int i;
+
+	for_each_set_bit(i, &queries, port->num_queries)
+		rdmastat_refresh_add(refresh, &port->queries[i].query);
 }
 
 /* How fresh @view needs whatever follows the lifespan of @port. */

@@ -20,7 +20,6 @@ struct rdmastat_port_query {
  * @num: Its number.
  * @layout: Its counters.
  * @totals: Their values. With hardware sets, those of the default set.
- * @stored_at: None of @totals is newer.
  * @signature: Of the counters that the last provider added. Their values stay.
  * @changed_at: When settings last changed. Older values are stale.
  * @seen_lifespan: The lifespan at the last read. ib_core does not say when it
@@ -40,7 +39,6 @@ struct rdmastat_port {
 
 	struct rdmastat_layout *layout;
 	struct rdmastat_totals totals;
-	ktime_t stored_at;
 	u32 signature;
 	ktime_t changed_at;
 	unsigned long seen_lifespan;
@@ -62,6 +60,8 @@ void rdmastat_port_add_provider(struct rdmastat_port *port);
 void rdmastat_port_remove_provider(struct rdmastat_port *port);
 unsigned long rdmastat_port_queries_of(const struct rdmastat_port *port, unsigned int first,
 				       unsigned int end);
+void rdmastat_port_add_queries(struct rdmastat_port *port, unsigned int first, unsigned int end,
+			       struct rdmastat_refresh *refresh);
 struct rdmastat_refresh rdmastat_port_refresh(struct rdmastat_port *port,
 					      const struct rdmastat_view *view);
 

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "../ib/restrack.h"
+#include "hold.h"
 #include "qp.h"
 
 static const struct rhashtable_params table_params = {
@@ -26,7 +27,8 @@ struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp)
  *
  * Context: Any, under rcu_read_lock() for as long as the result is used.
  * Takes constant time and no lock.
- * Return: What the provider's ``create`` returned for the set, or NULL.
+ * Return: What the provider's ``create`` returned for the set, or NULL. While
+ * its port has any set, a QP that is bound to none has the default one.
  */
 void *rdmastat_qp_set_state(const struct ib_qp *qp)
 {
@@ -40,7 +42,8 @@ EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
  * rdmastat_qp_state() - find a QP's software set, and a word of its own
  * @qp: The QP. It is only compared, so any pointer is safe.
  * @scratch: If there is a set, this is pointed to a word for the provider's use.
- *	That is 0 in a new QP, and again after each move to RESET.
+ *	That is 0 in a new QP, and again after each move to RESET and
+ *	each time that the port had no set.
  *
  * Context: As for rdmastat_qp_set_state().
  * Return: The same.
@@ -48,14 +51,24 @@ EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
 void *rdmastat_qp_state(const struct ib_qp *qp, u32 **scratch)
 {
 	struct rdmastat_qp *record = rdmastat_qp_find(qp);
+	struct rdmastat_default_set *default_set;
 	struct rdmastat_set *set;
+	u8 generation;
 
-	set = record ? rcu_dereference(record->counting_set) : NULL;
-	if (!set)
+	if (!record)
 		return NULL;
 
+	/* Between two default sets, the provider may have seen nothing. */
+	default_set = &record->qps->sets->ports[READ_ONCE(record->port)].default_set;
+	generation = READ_ONCE(default_set->generation);
+	if (unlikely(READ_ONCE(record->generation) != generation)) {
+		WRITE_ONCE(record->generation, generation);
+		WRITE_ONCE(record->scratch, 0);
+	}
+
 	*scratch = &record->scratch;
-	return set->state;
+	set = rcu_dereference(record->counting_set);
+	return set ? set->state : rcu_dereference(default_set->state);
 }
 EXPORT_SYMBOL_GPL(rdmastat_qp_state);
 
@@ -95,6 +108,8 @@ static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibq
 	qp->qps = qps;
 	qp->ibqp = ibqp;
 	qp->qpn = ibqp->qp_num;
+	qp->port = rdmastat_is_port(qps->base, ibqp->port) ? ibqp->port : 0;
+	INIT_LIST_HEAD(&qp->target_node);
 	mutex_init(&qp->lock);
 	qp->state = RDMASTAT_QPS_UNKNOWN;
 	qp->usage = usage_of_qp(qps->sets->usages, ibqp, creator);
@@ -148,6 +163,35 @@ void rdmastat_qp_unhash(const struct ib_qp *ibqp)
 	if (stale)
 		rhashtable_remove_fast(&table, &stale->hash_node, table_params);
 	rcu_read_unlock();
+}
+
+/* Under base->lock, the result stays open. It may be NULL. */
+const struct ib_ucontext *rdmastat_qp_context(const struct rdmastat_qp *qp)
+{
+	return rdmastat_restrack_context_of(qp->ibqp) ?: READ_ONCE(qp->context);
+}
+
+/* An XRC target belongs to no context, and any that modifies it can learn its set. */
+void rdmastat_qp_set_context(struct rdmastat_qp *qp, const struct ib_ucontext *context)
+{
+	lockdep_assert_held(&qp->qps->base->lock);
+
+	WRITE_ONCE(qp->context, context);
+	list_move(&qp->target_node, &qp->qps->targets);
+	if (qp->bound_set)
+		rdmastat_hold(qp->bound_set, context);
+}
+
+void rdmastat_qps_context_closed(struct rdmastat_qps *qps, const struct ib_ucontext *context)
+{
+	struct rdmastat_qp *qp;
+
+	mutex_lock(&qps->base->lock);
+	list_for_each_entry(qp, &qps->targets, target_node)
+		if (qp->context == context)
+			WRITE_ONCE(qp->context, NULL);
+	rdmastat_holds_context_closed(qps->sets, context);
+	mutex_unlock(&qps->base->lock);
 }
 
 static void clear_miss(struct rdmastat_qp *qp)
@@ -276,6 +320,7 @@ void rdmastat_qp_forget(struct rdmastat_qp *qp)
 	mutex_lock(&qps->base->lock);
 	rhashtable_remove_fast(&table, &qp->hash_node, table_params);
 	list_del(&qp->node);
+	list_del(&qp->target_node);
 	qp_unlink(qp);
 	rdmastat_retention_put(qp->retention);
 	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);
@@ -288,6 +333,7 @@ void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, wor
 	qps->base = sets->base;
 	qps->sets = sets;
 	INIT_LIST_HEAD(&qps->list);
+	INIT_LIST_HEAD(&qps->targets);
 	INIT_WORK(&qps->rescan, rescan);
 	sets->waiters = &qps->rescan;
 	qps->user_retention = (struct rdmastat_retention){ .sets = sets, .bit = BIT(0) };
@@ -303,6 +349,9 @@ void rdmastat_qps_hide(struct rdmastat_qps *qps)
 	list_for_each_entry(qp, &qps->list, node)
 		rhashtable_remove_fast(&table, &qp->hash_node, table_params);
 	mutex_unlock(&qps->base->lock);
+
+	/* A provider that has found a record goes on to its device. */
+	synchronize_rcu();
 }
 
 /* Nobody else can reach the device any more. */

@@ -11,6 +11,7 @@
  * @base: The device.
  * @sets: Its sets.
  * @list: All our records.
+ * @targets: Those that have a context of their own.
  * @rescan: Binds the QPs that are older than our sets, or have waited for one.
  * @user_retention: For QPs that have a uobject.
  * @kernel_retention: For the others: the kernel's own, and XRC targets. They hold
@@ -20,6 +21,7 @@ struct rdmastat_qps {
 	struct rdmastat_base *base;
 	struct rdmastat_sets *sets;
 	struct list_head list;
+	struct list_head targets;
 	struct work_struct rescan;
 	struct rdmastat_retention user_retention;
 	struct rdmastat_retention kernel_retention;
@@ -35,8 +37,11 @@ struct rdmastat_qps {
  *	Moving it in the second case takes rdmastat_qp_pin().
  * @usage: Its owner's.
  * @qpn: Its number.
+ * @port: Its port, or 0 until it has one.
  * @ownerless: It is an XRC target that is older than we are, so @usage is a guess.
  * @scratch: For its provider.
+ * @generation: Of the default set that @scratch is up to date with.
+ * @context: The last to modify it, while that is open, if it is an XRC target.
  * @lock: Serialises binding it.
  * @modifying: How many modify_qp calls are in the driver.
  * @overlapped: The last of those began during another, so either may have had the last word.
@@ -56,6 +61,7 @@ struct rdmastat_qps {
  * @hash_node: In the table of all records.
  * @set_node: In @bound_set.
  * @node: In @qps.
+ * @target_node: Among the targets of @qps.
  * @rcu: For freeing.
  */
 struct rdmastat_qp {
@@ -63,8 +69,11 @@ struct rdmastat_qp {
 	struct ib_qp *ibqp;
 	struct rdmastat_usage *usage;
 	u32 qpn;
+	u32 port;
 	bool ownerless;
 	u32 scratch;
+	u8 generation;
+	const struct ib_ucontext *context;
 
 	struct mutex lock; /* protects this group too */
 	unsigned int modifying;
@@ -84,6 +93,7 @@ struct rdmastat_qp {
 	struct rhash_head hash_node;
 	struct rb_node set_node;
 	struct list_head node;
+	struct list_head target_node;
 	struct rcu_head rcu;
 };
 
@@ -115,9 +125,12 @@ struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ib
 				      struct task_struct *creator);
 void rdmastat_qp_unhash(const struct ib_qp *ibqp);
 void rdmastat_qp_forget(struct rdmastat_qp *qp);
+const struct ib_ucontext *rdmastat_qp_context(const struct rdmastat_qp *qp);
+void rdmastat_qps_context_closed(struct rdmastat_qps *qps, const struct ib_ucontext *context);
 
 /* These are called with base->lock held. */
 void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set);
+void rdmastat_qp_set_context(struct rdmastat_qp *qp, const struct ib_ucontext *context);
 void rdmastat_qp_commit_move(struct rdmastat_qp *qp);
 void rdmastat_qp_wait(struct rdmastat_qp *qp, u32 port);
 void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port);

@@ -103,12 +103,29 @@ void rdmastat_set_credit_owner(const struct rdmastat_set *set)
 	}
 }
 
+/* Add the @totals of a software set to what the port has counted, or take them back. */
+void rdmastat_sets_count(struct rdmastat_sets *sets, u32 port, const struct rdmastat_totals *totals,
+			 int sign)
+{
+	struct rdmastat_port_sets *of_port = &sets->ports[port];
+	unsigned int i;
+	int index;
+
+	for (i = 0; i < of_port->port->layout->num; i++) {
+		index = rdmastat_sets_index(sets, port, i);
+		if (index >= 0)
+			of_port->shares[i].counted += sign * rdmastat_totals_get(totals, index);
+	}
+}
+
 static void move_to_history(struct rdmastat_set *set)
 {
 	struct rdmastat_port_sets *of_port = rdmastat_set_port(set);
 	unsigned int i, num = min(of_port->layout->num, of_port->port->layout->num_driver);
 
 	rdmastat_set_credit_owner(set);
+	if (!set->counter)
+		rdmastat_sets_count(set->sets, set->key.port, &set->totals, 1);
 	for (i = 0; set->counter && i < num; i++)
 		of_port->history[i] += rdmastat_totals_get(&set->totals, i);
 	list_del(&set->port_node);

@@ -31,11 +31,28 @@ struct rdmastat_set_backend {
 /**
  * struct rdmastat_share - how one counter of a port is divided
  * @owned: What is in the histories of owners other than the host, or has been.
- * @floor: With software sets, the least that the host is known to have.
+ * @counted: With software sets, what the port had when its default set began, and
+ *	what that and released sets have counted since.
  */
 struct rdmastat_share {
 	u64 owned;
-	u64 floor;
+	u64 counted;
+};
+
+/**
+ * struct rdmastat_default_set - counts the QPs that are in no software set
+ * @lock: Protects the rest. @totals change under base->lock too.
+ * @users: The port's software sets.
+ * @state: The provider's, while there are @users.
+ * @generation: How many of those there have been.
+ * @totals: Its values.
+ */
+struct rdmastat_default_set {
+	struct mutex lock; /* see above */
+	unsigned int users;
+	void __rcu *state;
+	u8 generation;
+	struct rdmastat_totals totals;
 };
 
 /**
@@ -47,6 +64,7 @@ struct rdmastat_share {
  * @stats: Of their queries.
  * @history: The totals of released hardware sets.
  * @shares: By the port's layout.
+ * @default_set: See set_default.c.
  * @auto_mode: Off if the mask is empty.
  */
 struct rdmastat_port_sets {
@@ -57,6 +75,7 @@ struct rdmastat_port_sets {
 	struct rdmastat_query_stats stats;
 	u64 *history;
 	struct rdmastat_share *shares;
+	struct rdmastat_default_set default_set;
 	struct rdmastat_auto_mode auto_mode;
 };
 
@@ -250,6 +269,8 @@ struct rdmastat_set *rdmastat_set_adopt(struct rdmastat_sets *sets, struct rdmas
 bool rdmastat_set_available(struct rdmastat_sets *sets, const struct rdmastat_set_key *key);
 bool rdmastat_set_ungroup_one(struct rdmastat_port_usage *usage, const struct rdmastat_set *except);
 int rdmastat_sets_index(const struct rdmastat_sets *sets, u32 port, unsigned int index);
+void rdmastat_sets_count(struct rdmastat_sets *sets, u32 port, const struct rdmastat_totals *totals,
+			 int sign);
 void rdmastat_sets_wake_waiters(struct rdmastat_sets *sets);
 void rdmastat_sets_next_round(struct rdmastat_sets *sets);
 void rdmastat_set_refused(struct rdmastat_set *set, unsigned int round, int err);

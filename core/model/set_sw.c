@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets that a provider counts by itself. They exist only with that provider. */
+#include "set_default.h"
 #include "set_sw.h"
 
 static int sw_sets_describe(struct rdmastat_layout **layout, const struct rdmastat_port *port,
@@ -16,16 +17,25 @@ static int sw_sets_describe(struct rdmastat_layout **layout, const struct rdmast
 static int sw_set_create(struct rdmastat_set *set, struct ib_qp *qp)
 {
 	struct rdmastat_sets *sets = set->sets;
-	int id = ida_alloc_min(&sets->ids, 1, GFP_NOIO);
+	int err, id = ida_alloc_min(&sets->ids, 1, GFP_NOIO);
 
 	if (id < 0)
 		return id;
 
+	err = rdmastat_default_set_get(sets, set->key.port);
+	if (err)
+		goto err_id;
+
 	set->id = id;
 	set->state = sets->ops->create(sets->base->provider.attachment.priv);
-	if (IS_ERR(set->state))
-		ida_free(&sets->ids, id);
-	return PTR_ERR_OR_ZERO(set->state);
+	if (!IS_ERR(set->state))
+		return 0;
+
+	err = PTR_ERR(set->state);
+	rdmastat_default_set_put(sets, set->key.port);
+err_id:
+	ida_free(&sets->ids, id);
+	return err;
 }
 
 static void sw_set_destroy(struct rdmastat_set *set)
@@ -33,6 +43,7 @@ static void sw_set_destroy(struct rdmastat_set *set)
 	struct rdmastat_sets *sets = set->sets;
 
 	sets->ops->destroy(sets->base->provider.attachment.priv, set->state);
+	rdmastat_default_set_put(sets, set->key.port);
 	ida_free(&sets->ids, set->id);
 }
 

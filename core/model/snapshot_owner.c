@@ -2,6 +2,7 @@
 /* Copies of what owners have used, for netlink. */
 #include <linux/slab.h>
 
+#include "set_default.h"
 #include "snapshot.h"
 #include "snapshot_owner.h"
 #include "sum.h"
@@ -47,20 +48,21 @@ static void refresh_one_unlocks(const struct rdmastat_view *view, u32 port)
 void rdmastat_refresh_owners(const struct rdmastat_view *view)
 {
 	struct rdmastat_sets *sets = view->sets;
-	bool host = owner_wanted(view, sets->usages->host);
+	bool whole = !view->owners.one || owner_wanted(view, sets->usages->host);
+	bool counters = !view->owners.no_counters;
 	u32 i;
 
-	if (!view->owners.no_counters && (host || !view->owners.one))
+	if (counters && whole)
 		rdmastat_refresh_ports(view);
+	if (counters && whole && !rdmastat_sets_in_hardware(sets) && rdmastat_view_is_host(view)) {
+		rdmastat_refresh_sets(view);
+		rdmastat_default_sets_read(sets);
+	}
 
 	mutex_lock(&sets->base->lock);
 	rdmastat_usages_reap(sets->usages);
-	for (i = 1; !view->owners.no_counters && i < sets->base->num_ports; i++) {
-		if (!host && view->owners.one)
-			refresh_one_unlocks(view, i);
-		else if (host && sets->backend && !sets->backend->hardware && !view->no_wait)
-			rdmastat_sum_raise_floor_unlocks(view, i);
-	}
+	for (i = 1; counters && !whole && i < sets->base->num_ports; i++)
+		refresh_one_unlocks(view, i);
 	mutex_unlock(&sets->base->lock);
 }
 

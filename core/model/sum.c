@@ -15,15 +15,11 @@ bool rdmastat_sum_refresh_unlocks(const struct rdmastat_view *view, u32 port, un
 	struct rdmastat_port_sets *of_port = &view->sets->ports[port];
 	struct rdmastat_refresh refresh = rdmastat_port_refresh(of_port->port, view);
 	struct rdmastat_set *set;
-	unsigned long queries;
 	bool waited;
 	unsigned int i;
 
 	for (waited = false;; waited = true) {
-		queries = rdmastat_port_queries_of(of_port->port, first, end);
-		for_each_set_bit(i, &queries, of_port->port->num_queries)
-			rdmastat_refresh_add(&refresh, &of_port->port->queries[i].query);
-
+		rdmastat_port_add_queries(of_port->port, first, end, &refresh);
 		for (i = first; i < end; i++) {
 			if (!rdmastat_port_enabled(of_port->port, i) ||
 			    !partitioned(view->sets, port, i))
@@ -95,65 +91,36 @@ static u64 less_owners(const struct rdmastat_sets *sets, u32 port, unsigned int 
 	return total - min(total, owned);
 }
 
+/* The port's counter @index as the sum of its software sets. @total is the port's own. */
+static u64 sum_of_sets(const struct rdmastat_port_sets *of_port, unsigned int index, int of_sets,
+		       u64 total)
+{
+	u64 sum = of_port->shares[index].counted;
+	const struct rdmastat_set *set;
+
+	if (!rcu_access_pointer(of_port->default_set.state))
+		return max(sum, total);
+
+	list_for_each_entry(set, &of_port->list, port_node)
+		add_set(set, of_sets, &sum);
+	return sum;
+}
+
 /*
- * Hardware sets are terms of the port's sum, so taking the same terms away leaves
- * exactly the default set and the host's. Returns whether *@sum may be shown.
+ * Sets are terms of the sum, so taking the same terms away leaves exactly the
+ * default set and the host's. Returns whether *@sum may be shown.
  */
 bool rdmastat_sum_host(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum)
 {
 	const struct rdmastat_port_sets *of_port = &sets->ports[port];
 	bool known = rdmastat_sum_port(sets, port, index, sum);
+	int of_sets = rdmastat_sets_index(sets, port, index);
 
 	*sum += rdmastat_stock_port_history(&of_port->port->stock, index);
-	if (!rdmastat_sets_in_hardware(sets) && rdmastat_sets_index(sets, port, index) >= 0)
-		*sum = of_port->shares[index].floor;
-	else
-		*sum = less_owners(sets, port, index, *sum);
+	if (!rdmastat_sets_in_hardware(sets) && of_sets >= 0)
+		*sum = sum_of_sets(of_port, index, of_sets, *sum);
+	*sum = less_owners(sets, port, index, *sum);
 	return known;
-}
-
-/* Returns whether each software set of @of_port has been read since the port last was. */
-static bool outdo_port_unlocks(const struct rdmastat_view *view, struct rdmastat_port_sets *of_port)
-{
-	struct rdmastat_refresh refresh = rdmastat_port_refresh(of_port->port, view);
-	struct rdmastat_set *set;
-
-	refresh.since = max(refresh.since, of_port->port->stored_at);
-	rdmastat_sum_refresh_sets_unlocks(view->sets, of_port->port->num, &refresh, NULL);
-
-	list_for_each_entry(set, &of_port->list, port_node)
-		if (set->published && set->query.succeeded_at < refresh.since)
-			return false;
-	return true;
-}
-
-/*
- * Software sets are read apart from the port. Less sets that were read after it, the
- * port gives too little for the host and never too much, so the most is the nearest.
- */
-void rdmastat_sum_raise_floor_unlocks(const struct rdmastat_view *view, u32 port)
-{
-	struct rdmastat_port_sets *of_port = &view->sets->ports[port];
-	u64 totals[RDMASTAT_MAX_COUNTERS] = {};
-	struct rdmastat_share *share;
-	unsigned int i;
-	int index;
-
-	for (i = 0; i < of_port->port->layout->num; i++) {
-		index = rdmastat_sets_index(view->sets, port, i);
-		if (index >= 0)
-			totals[index] = rdmastat_totals_get(&of_port->port->totals, i);
-	}
-	if (!outdo_port_unlocks(view, of_port))
-		return;
-
-	for (i = 0; i < of_port->port->layout->num; i++) {
-		index = rdmastat_sets_index(view->sets, port, i);
-		share = &of_port->shares[i];
-		if (index >= 0)
-			share->floor = max(share->floor,
-					   less_owners(view->sets, port, i, totals[index]));
-	}
 }
 
 /* A new set is known to be zero, but only until we ask and get no answer. */

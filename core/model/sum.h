@@ -18,7 +18,6 @@ void rdmastat_sum_refresh_sets_unlocks(struct rdmastat_sets *sets, u32 port,
 				       const struct rdmastat_owner *owner);
 bool rdmastat_sum_port(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum);
 bool rdmastat_sum_host(const struct rdmastat_sets *sets, u32 port, unsigned int index, u64 *sum);
-void rdmastat_sum_raise_floor_unlocks(const struct rdmastat_view *view, u32 port);
 bool rdmastat_sum_usage(const struct rdmastat_sets *sets, const struct rdmastat_port_usage *usage,
 			unsigned int index, u64 *sum);
 bool rdmastat_sum_set(const struct rdmastat_set *set, unsigned int index, u64 *sum);

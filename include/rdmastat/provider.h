@@ -110,7 +110,9 @@ struct rdmastat_family {
  * without being unbound first.
  *
  * With @create, sets are software sets: the provider counts by itself, and the
- * port's counters include theirs already. ``family->query`` is not used.
+ * port's counters include theirs already. ``family->query`` is not used. While a
+ * port has such sets, the core makes one more for the QPs that are in none. Its
+ * id is 0, and its readers call @query themselves.
  */
 struct rdmastat_set_ops {
 	const struct rdmastat_family *family;

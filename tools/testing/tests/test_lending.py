@@ -31,7 +31,8 @@ def test_idle_owners_keep_their_totals_and_cost_nothing(lab):
 
 @pytest.mark.kernel
 @pytest.mark.lifetime
-@pytest.mark.parametrize("how", ["owner", "auto", "by hand", "xrc"])
+@pytest.mark.parametrize("how", ["owner", "auto", "by hand", "xrc",
+                                 "xrc by hand"])
 @pytest.mark.covered
 def test_an_open_context_keeps_its_set(lab, how):
     """As UCX does, the job goes on counting in a set whose QP has gone."""
@@ -40,11 +41,9 @@ def test_an_open_context_keeps_its_set(lab, how):
     if how == "auto":
         device.auto("type on")
     job = device.job(cgroup=lab.cgroup("/ucx"))
-    qpn = job.create("rtr", "xrc") if how == "xrc" else job.create()
-    if how == "by hand":
-        device.bind(qpn)
+    qpn = job.create("rtr", "xrc") if "xrc" in how else job.create()
+    number = device.bind(qpn) if "by hand" in how else set_of(device, qpn)
     send(device, job, qpn, 2)
-    number = set_of(device, qpn)
     job.destroy(qpn)
     device.read()
 

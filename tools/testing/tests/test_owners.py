@@ -129,6 +129,10 @@ def test_kernel_users_and_xrc_targets(stock):
 
     job = device.job(stock.netns("pod"))
     target = job.create("rtr", "xrc")
+    with KernelUser(stock) as user:
+        assert device.try_bind(old.create(), cntn := device.bind(
+            user.qpn)).errno == errno.EINVAL, "a user's QP joined the kernel's"
+        device.unbind(user.qpn, cntn)
     device.auto("pid on")
     with KernelUser(stock) as user:
         model.traffic(user.qpn, packet_seq_err=3)
@@ -158,6 +162,37 @@ def test_every_kind_of_qp_is_counted_or_missed(lab):
     owner = device.owners()["slurm/7"]
     assert (owner["qps"], owner["missed_binds"]) == (4, 1)
     assert lab.guest.json("rdmastat -j flow")[0]["owner"] == "slurm/7"
+
+
+def test_an_rss_qp_from_before_the_load_is_missed(stock):
+    device = stock.mlx5(roce=True)
+    for cgroup, kind in (SLURM, "rss"), (UNIT, "rc"):
+        job = device.job(cgroup=stock.cgroup(cgroup))
+        job.create("reset", "ud")
+        job.create("reset", kind)
+    stock.guest.load()
+    wait_for(lambda: len(device.owners()) == 2, "the scan")
+    assert {name: owner["missed_binds"] for name, owner
+            in device.owners().items()} == {"slurm/7": 1, "osd.service": 0}
+
+
+def test_the_host_of_soft_roce_is_counted_beside_a_busy_owner(lab):
+    device, genl = lab.rxe(), Genl(lab.guest)
+    device.set_lifespan(0)
+    host = run_job(device, None, 2)
+    pingpong = "ibv_rc_pingpong -d rxe0 -g 1 -s 64 -e -n 100000000"
+    lab.guest.run("ip link set lo up", lab.netns("pod"))
+    lab.guest.call("spawn", pingpong, "pod")
+    wait_for(lambda: lab.guest.run("ss -Hltn", "pod"), "the server")
+    lab.guest.call("spawn", f"{pingpong} 127.0.0.1", "pod")
+    wait_for(lambda: by_owner(device)["pod"], "its traffic")
+
+    seen = []
+    for _ in range(5):
+        send(device, *host, 10)
+        seen.append([record["count"] for record in shares(device, genl)])
+    assert [host for host, _ in seen] == [12, 22, 32, 42, 52]
+    assert seen[-1][1] > seen[0][1]
 
 
 @pytest.mark.covered
