@@ -3,7 +3,7 @@
 #
 # What an arm64 guest runs, and what its programs are built against.
 
-use_architecture arm64
+use_lists arm64 trixie
 mkdir -p archives/partial
 apt-get -qq install --download-only base-files bash dash coreutils diffutils findutils grep \
 	sed mawk busybox-static kmod procps util-linux mount iproute2 ibverbs-providers \

@@ -3,8 +3,6 @@
 #
 # An old iproute2, an rdma-core that is newer than any release's, promtool and perftest.
 
-sed -n 's/ trixie / sid /p' /etc/apt/sources.list >/etc/apt/sources.list.d/sid.list
-apt-get -qq update
 mkdir -p /opt/clients/old /opt/clients/new
 apt-get -q download iproute2/bookworm
 dpkg-deb -x iproute2_*.deb /opt/clients/old
@@ -15,9 +13,8 @@ for deb in *.deb; do
 	rm "$deb"
 done
 
-apt-get -q download libibverbs1/sid ibverbs-providers/sid ibverbs-utils/sid \
-	libc6/sid libnl-3-200/sid libnl-route-3-200/sid
+use_lists amd64 sid
+apt-get -q download libibverbs1 ibverbs-providers ibverbs-utils libc6 libnl-3-200 libnl-route-3-200
 for deb in *.deb; do
 	dpkg-deb -x "$deb" /opt/clients/new
 done
-rm /etc/apt/sources.list.d/sid.list

@@ -23,7 +23,7 @@ esac
 
 # Kbuild's programs run here, whatever the kernel is for.
 closure linux-headers-amd64 "$version" | grep ^linux-kbuild | sort -u | xargs apt-get -q download
-[ "$1" != arm64 ] || use_architecture arm64
+[ "$1" != arm64 ] || use_lists arm64 trixie-backports
 {
 	closure "linux-image-$flavour" "$version"
 	closure "linux-headers-$flavour" "$version"
@@ -51,7 +51,8 @@ cp "$modules"/modules.builtin* "$modules/modules.order" "$kernel/modules"
 )
 find "$kernel/modules" -name '*.xz' -exec unxz {} +
 
-cp -a tree/usr/src/* /usr/src/
-cp -a tree/usr/lib/linux-kbuild-* /usr/lib/
+# Two flavours of one version share these.
+flock /usr/src cp -a tree/usr/src/* /usr/src/
+flock /usr/src cp -a tree/usr/lib/linux-kbuild-* /usr/lib/
 ln -s "/usr/src/linux-headers-$release" "$kernel/build"
 check_kind "$1"
