@@ -2,9 +2,11 @@
 /* Attaching to RDMA devices as they come, and letting go of them. */
 #include "attach.h"
 #include "hooks/hooks.h"
+#include "ib/restrack.h"
 #include "model/adopt.h"
 #include "model/handover.h"
 #include "model/unlisted.h"
+#include "model/watch.h"
 #include "model/withdraw.h"
 #include "move.h"
 #include "poll.h"
@@ -53,6 +55,7 @@ static void detach_device(struct rdmastat_device *dev)
 
 	/* This waits for the hooks that are still running, which may use any record. */
 	rdmastat_index_remove(dev);
+	rdmastat_watch_stop(&dev->qps);
 	rdmastat_qps_forget(&dev->qps);
 	rdmastat_handover_sets(&dev->sets);
 }
@@ -71,8 +74,9 @@ static int attach_device(struct rdmastat_device *dev)
 	rdmastat_handover_claim(&dev->sets);
 
 	/* These hooks adopt sets, which only a port that we have claimed can sum. */
-	if (rdmastat_sets_in_hardware(&dev->sets)) {
+	if (rdmastat_restrack_usable(dev->base.ibdev))
 		rdmastat_hook_qps(dev);
+	if (rdmastat_sets_in_hardware(&dev->sets)) {
 		err = rdmastat_adopt_sets(&dev->qps);
 		if (err) {
 			detach_device(dev);

@@ -21,6 +21,7 @@ struct saved_device {
 	unsigned int min_interval_ms;
 	u32 set_signature;
 	struct list_head usages;
+	struct rdmastat_failures *failures;
 	u32 num_ports;
 	struct saved_port {
 		struct rdmastat_layout *layout, *set_layout;
@@ -135,6 +136,7 @@ static void saved_free(struct saved_device *saved)
 		rdmastat_layout_free(saved->ports[i].layout);
 		rdmastat_layout_free(saved->ports[i].set_layout);
 	}
+	rdmastat_failures_free(saved->failures);
 	kfree(saved);
 }
 
@@ -156,8 +158,10 @@ static void restore_host(struct rdmastat_usage *host, struct rdmastat_usage *old
 {
 	u32 i;
 
-	for (i = 0; i < host->num_ports; i++)
+	for (i = 0; i < host->num_ports; i++) {
 		swap(host->ports[i].history, old->ports[i].history);
+		swap(host->ports[i].failures, old->ports[i].failures);
+	}
 	host->started = old->started;
 	swap(host->identity, old->identity);
 	rdmastat_usage_free(old);
@@ -208,8 +212,10 @@ void rdmastat_move_save(struct rdmastat_device *dev)
 	saved->set_signature = dev->sets.signature;
 	saved->num_ports = num_ports;
 	INIT_LIST_HEAD(&saved->usages);
-	if (is_exclusive(dev))
+	if (is_exclusive(dev)) {
 		rdmastat_usages_take(&dev->usages, &saved->usages);
+		swap(saved->failures, dev->qps.watch.failures);
+	}
 	rdmastat_for_each_port_sets(sets, &dev->sets)
 		save_port(sets, &saved->ports[sets->port->num]);
 
@@ -263,6 +269,8 @@ void rdmastat_move_restore(struct rdmastat_device *dev)
 		rdmastat_for_each_port(port, dev)
 			restore_port(&dev->sets.ports[port->num], &saved->ports[port->num]);
 		restore_usages(dev, &saved->usages);
+		if (saved->failures)
+			swap(saved->failures, dev->qps.watch.failures);
 		list_del(&saved->node);
 		saved_free(saved);
 		break;

@@ -86,8 +86,6 @@ static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *
 
 	rdmastat_device_begin_change(dev);
 	rdmastat_device_add_provider(dev, provider, &attachment);
-	if (dev->sets.backend)
-		rdmastat_hook_qps(dev);
 	rdmastat_device_end_change(dev);
 
 	rdmastat_files_add(dev);

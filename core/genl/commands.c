@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Our generic netlink family, for what nldev has no command for. */
+#include <compat/genl.h>
+
 #include "../model/flow.h"
 #include "../model/mr.h"
 #include "../model/snapshot.h"
 #include "../model/snapshot_owner.h"
+#include "../model/snapshot_qp.h"
 #include "../model/status.h"
 #include "caller.h"
 #include "commands.h"
 #include "dump.h"
+#include "qp.h"
 
 static const struct rdmastat_genl_handler handlers[] = {
 	[RDMASTAT_CMD_NETNS_GET] = {
@@ -30,6 +34,14 @@ static const struct rdmastat_genl_handler handlers[] = {
 	},
 	[RDMASTAT_CMD_OWNER_GET] = {
 		rdmastat_refresh_owners, rdmastat_snapshot_owner, rdmastat_genl_fill_owner
+	},
+	[RDMASTAT_CMD_QP_GET] = {
+		rdmastat_refresh_qps, rdmastat_snapshot_qp, rdmastat_genl_fill_qp,
+		.has_peers = true
+	},
+	[RDMASTAT_CMD_FAILURE_GET] = {
+		rdmastat_refresh_qps, rdmastat_snapshot_failure, rdmastat_genl_fill_failure,
+		.has_peers = true
 	},
 };
 
@@ -59,15 +71,22 @@ static const struct genl_ops ops[] = {
 	{ .cmd = RDMASTAT_CMD_STATUS_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_OWNER_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_CALLER_GET, .dumpit = dump_caller },
+	{ .cmd = RDMASTAT_CMD_QP_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_FAILURE_GET, .start = start, .dumpit = dumpit },
 };
 
-static const struct nla_policy policy[RDMASTAT_A_NO_COUNTERS + 1] = {
+static const struct genl_multicast_group groups[] = {
+	{ .name = RDMASTAT_MCGRP_FAILURES, .flags = GENL_MCAST_CAP_NET_ADMIN },
+};
+
+static const struct nla_policy policy[RDMASTAT_A_ASK_DRIVER + 1] = {
 	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
 	[RDMASTAT_A_MAX_AGE] = { .type = NLA_U32 },
 	[RDMASTAT_A_OWNER_KIND] = NLA_POLICY_MAX(NLA_U32, RDMASTAT_OWNER_MAX),
 	[RDMASTAT_A_OWNER_ID] = { .type = NLA_U64 },
 	[RDMASTAT_A_SINCE] = { .type = NLA_U64 },
 	[RDMASTAT_A_NO_COUNTERS] = { .type = NLA_FLAG },
+	[RDMASTAT_A_ASK_DRIVER] = { .type = NLA_FLAG },
 };
 
 static struct genl_family family __ro_after_init = {
@@ -80,14 +99,21 @@ static struct genl_family family __ro_after_init = {
 	.parallel_ops = true,
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
 };
 
 int rdmastat_genl_init(void)
 {
-	return genl_register_family(&family);
+	int err = genl_register_family(&family);
+
+	if (!err)
+		rdmastat_genl_start_multicast(&family);
+	return err;
 }
 
 void rdmastat_genl_exit(void)
 {
+	rdmastat_genl_stop_multicast();
 	genl_unregister_family(&family);
 }

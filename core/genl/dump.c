@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every command of our family is a dump, with one message for each record. */
 #include <linux/nospec.h>
+#include <linux/nsproxy.h>
 
 #include "../model/index.h"
 #include "../model/snapshot.h"
 #include "dump.h"
 
 /* Room for all of a record but its counters. */
-#define HEAD_SIZE	(512 + sizeof(struct rdmastat_identity))
+#define HEAD_SIZE	(1024 + sizeof(struct rdmastat_identity))
 
 /**
  * struct position - where a dump goes on
@@ -46,10 +47,7 @@ static int put_record(struct dump *dump, const struct ib_device *ibdev,
 	if (!header)
 		return -EMSGSIZE;
 
-	if (nla_put_u32(msg, RDMASTAT_A_DEV_INDEX, ibdev->index) ||
-	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)) ||
-	    (record->has_owner && rdmastat_genl_put_owner(msg, &record->owner)) ||
-	    dump->handler->fill(msg, record)) {
+	if (rdmastat_genl_put_head(msg, ibdev, record) || dump->handler->fill(msg, record)) {
 		genlmsg_cancel(msg, header);
 		return -EMSGSIZE;
 	}
@@ -133,6 +131,20 @@ static struct rdmastat_owner_filter owner_filter(const struct netlink_callback *
 	};
 }
 
+static void identify_reader(const struct netlink_callback *cb, struct rdmastat_view *view)
+{
+	struct rdmastat_creator reader;
+
+	reader = rdmastat_creator_of_task(rdmastat_host_of(view->ibdev), current);
+	rdmastat_creator_put(&reader);
+	/* On a device that is exclusive to a namespace, anyone is taken for that one. */
+	if (reader.owner.kind != RDMASTAT_OWNER_NETNS ||
+	    reader.owner.cookie == current->nsproxy->net_ns->net_cookie)
+		view->own = reader.owner;
+	view->admin = netlink_capable(cb->skb, CAP_NET_ADMIN);
+	view->ask_driver = find_attr(cb, RDMASTAT_A_ASK_DRIVER);
+}
+
 /* Go on through the devices that the request wants, until @visit fails. */
 static int visit_devices(struct dump *dump,
 			 int (*visit)(struct dump *dump, struct rdmastat_view *view))
@@ -153,6 +165,8 @@ static int visit_devices(struct dump *dump,
 		view.asked_at = at->began;
 		view.as_of = ktime_sub_ms(at->began, max_age ? nla_get_u32(max_age) : 0);
 		if (rdmastat_serves(&ref.dev->base, false) && wanted(dump->cb, &view)) {
+			if (dump->handler->has_peers)
+				identify_reader(dump->cb, &view);
 			down_read(&ref.dev->base.provider.rwsem);
 			err = visit(dump, &view);
 			up_read(&ref.dev->base.provider.rwsem);

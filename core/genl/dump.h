@@ -11,11 +11,13 @@
  * @refresh: Optional. Called for each device, before its first record.
  * @prepare: Copies one record.
  * @fill: Writes that.
+ * @has_peers: What it shows depends on who the reader is.
  */
 struct rdmastat_genl_handler {
 	void (*refresh)(const struct rdmastat_view *view);
 	rdmastat_snapshot_fn *prepare;
 	rdmastat_genl_fill_fn *fill;
+	bool has_peers;
 };
 
 int rdmastat_genl_start(struct netlink_callback *cb, const struct rdmastat_genl_handler *handler);

@@ -59,7 +59,7 @@ int rdmastat_genl_put_kind(struct sk_buff *msg, const struct rdmastat_owner *own
 }
 
 /* The cookie alone tells an owner that is a namespace. */
-int rdmastat_genl_put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner)
+static int put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner)
 {
 	bool job = rdmastat_owner_is_job(owner);
 
@@ -67,6 +67,16 @@ int rdmastat_genl_put_owner(struct sk_buff *msg, const struct rdmastat_owner *ow
 	    ((job || !owner->exited) && nla_put_u32(msg, RDMASTAT_A_NETNS_INODE, owner->inode)))
 		return -EMSGSIZE;
 	return job ? rdmastat_genl_put_kind(msg, owner) : 0;
+}
+
+/* What every message starts with. */
+int rdmastat_genl_put_head(struct sk_buff *msg, const struct ib_device *ibdev,
+			   const struct rdmastat_record *record)
+{
+	if (nla_put_u32(msg, RDMASTAT_A_DEV_INDEX, ibdev->index) ||
+	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)))
+		return -EMSGSIZE;
+	return record->has_owner ? put_owner(msg, &record->owner) : 0;
 }
 
 static int put_identity(struct sk_buff *msg, const struct rdmastat_identity *identity, u32 kind)
@@ -81,19 +91,31 @@ static int put_identity(struct sk_buff *msg, const struct rdmastat_identity *ide
 	return nla_put_u32(msg, RDMASTAT_A_UID, from_kuid_munged(current_user_ns(), identity->uid));
 }
 
-int rdmastat_genl_fill_owner(struct sk_buff *msg, const struct rdmastat_record *record)
+/* The rest of what an owner is known by. */
+int rdmastat_genl_put_names(struct sk_buff *msg, const struct rdmastat_record *record)
 {
 	const struct rdmastat_owner *owner = &record->owner;
 	bool job = rdmastat_owner_is_job(owner);
 
 	if ((!job && rdmastat_genl_put_kind(msg, owner)) ||
-	    (record->identity && put_identity(msg, record->identity, owner->kind)) ||
+	    (record->identity && put_identity(msg, record->identity, owner->kind)))
+		return -EMSGSIZE;
+	return owner->exited && !job ? nla_put_u32(msg, RDMASTAT_A_FORMER_INODE, owner->inode) : 0;
+}
+
+int rdmastat_genl_fill_owner(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	const struct rdmastat_owner *owner = &record->owner;
+
+	if (rdmastat_genl_put_names(msg, record) ||
 	    put_u64(msg, RDMASTAT_A_STARTED, ktime_to_ms(record->usage.started)) ||
 	    nla_put_u32(msg, RDMASTAT_A_LIFESPAN, record->usage.lifespan_ms))
 		return -EMSGSIZE;
 	if (owner->exited && put_u64(msg, RDMASTAT_A_ENDED, ktime_to_ms(record->usage.ended)))
 		return -EMSGSIZE;
-	if (owner->exited && !job && nla_put_u32(msg, RDMASTAT_A_FORMER_INODE, owner->inode))
+	if (record->usage.has_failures &&
+	    nla_put(msg, RDMASTAT_A_FAILURES, sizeof(record->usage.failures),
+		    record->usage.failures))
 		return -EMSGSIZE;
 	if (record->usage.whole_port && nla_put_flag(msg, RDMASTAT_A_WHOLE_PORT))
 		return -EMSGSIZE;
@@ -186,6 +208,11 @@ static int put_device_status(struct sk_buff *msg, const struct rdmastat_status *
 		return -EMSGSIZE;
 	if (status->decline_error && (nla_put_string(msg, RDMASTAT_A_DECLINED, status->declined) ||
 				      nla_put_u32(msg, RDMASTAT_A_ERROR, -status->decline_error)))
+		return -EMSGSIZE;
+	if (nla_put_u32(msg, RDMASTAT_A_WATCH, status->watch) ||
+	    nla_put_u32(msg, RDMASTAT_A_PENDING, status->pending) ||
+	    put_u64(msg, RDMASTAT_A_DROPPED, status->dropped) ||
+	    put_u64(msg, RDMASTAT_A_UNCHECKED, status->unchecked))
 		return -EMSGSIZE;
 	if (!status->has_sets)
 		return 0;

@@ -6,8 +6,10 @@
 
 #include "../model/view.h"
 
+int rdmastat_genl_put_head(struct sk_buff *msg, const struct ib_device *ibdev,
+			   const struct rdmastat_record *record);
+int rdmastat_genl_put_names(struct sk_buff *msg, const struct rdmastat_record *record);
 int rdmastat_genl_put_kind(struct sk_buff *msg, const struct rdmastat_owner *owner);
-int rdmastat_genl_put_owner(struct sk_buff *msg, const struct rdmastat_owner *owner);
 
 /* Each writes one record, after the device and the owner. */
 typedef int rdmastat_genl_fill_fn(struct sk_buff *msg, const struct rdmastat_record *record);

@@ -6,6 +6,7 @@
 
 #include "../model/destroy.h"
 #include "../model/place.h"
+#include "../model/watch_verbs.h"
 #include "hooks.h"
 
 static int create_qp(struct ib_qp *qp, struct ib_qp_init_attr *attr,
@@ -31,12 +32,22 @@ static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask,
 	struct rdmastat_call call;
 	struct rdmastat_device *dev = rdmastat_call_enter(&call, qp->device);
 	struct rdmastat_qp *record;
+	bool teardown;
 	int err;
 
 	record = dev ? rdmastat_qp_modifying(&dev->qps, qp, attr, mask) : NULL;
+	if (!record)
+		return rdmastat_call_leave(&call, call.driver->modify_qp(qp, attr, mask, udata));
+
+	teardown = rdmastat_watch_is_teardown(record, attr, mask);
+	if (teardown)
+		rdmastat_watch_teardown(record);
 	err = call.driver->modify_qp(qp, attr, mask, udata);
-	if (record)
-		rdmastat_qp_modified(record, attr, mask, context_of(udata), err);
+	if (!err)
+		rdmastat_watch_modified(record, attr, mask);
+	if (teardown)
+		rdmastat_watch_resume(record);
+	rdmastat_qp_modified(record, attr, mask, context_of(udata), err);
 	return rdmastat_call_leave(&call, err);
 }
 
@@ -76,7 +87,8 @@ void rdmastat_hook_qps(struct rdmastat_device *dev)
 {
 	hook(dev, dealloc_ucontext);
 	hook(dev, destroy_qp);
-	hook(dev, counter_unbind_qp);
+	if (rdmastat_sets_in_hardware(&dev->sets))
+		hook(dev, counter_unbind_qp);
 	hook(dev, modify_qp);
 	hook(dev, create_qp);
 }

@@ -7,6 +7,9 @@
 
 #include "restrack.h"
 
+/* The layout is the same for every device. */
+static bool layout_known;
+
 static struct compat_restrack_root *roots(const struct ib_device *ibdev)
 {
 	return (struct compat_restrack_root *)ibdev->res;
@@ -27,6 +30,7 @@ bool rdmastat_restrack_usable(const struct ib_device *ibdev)
 		if (!(flags & XA_FLAGS_TRACK_FREE))
 			return false;
 	}
+	WRITE_ONCE(layout_known, true);
 	return true;
 }
 
@@ -82,6 +86,8 @@ const struct ib_ucontext *rdmastat_restrack_context_of(const struct ib_qp *qp)
 /* With no reference, so the result can only be compared. */
 const struct ib_qp *rdmastat_restrack_peek_qp(const struct ib_device *ibdev, u32 qpn)
 {
+	if (!READ_ONCE(layout_known))
+		return NULL;
 	return to_qp(xa_load(&roots(ibdev)[RDMA_RESTRACK_QP].xa, qpn));
 }
 

@@ -286,3 +286,22 @@ bool rdmastat_refresh_wait_unlocks(struct rdmastat_refresh *refresh,
 	mutex_lock(scheduler->lock);
 	return left > 0 || (!left && scheduler->completed != completed);
 }
+
+/* Wait for any query to end, though the caller be killed. Returns false if @limit has passed. */
+bool rdmastat_scheduler_wait_unlocks(struct rdmastat_scheduler *scheduler, ktime_t limit)
+{
+	unsigned long wakeups = scheduler->wakeups;
+	ktime_t now = ktime_get();
+
+	lockdep_assert_held(scheduler->lock);
+
+	if (limit <= now)
+		return false;
+
+	scheduler->wake_at = min(scheduler->wake_at, scheduler->completed + 1);
+	mutex_unlock(scheduler->lock);
+	wait_event_timeout(scheduler->done, READ_ONCE(scheduler->wakeups) != wakeups,
+			   nsecs_to_jiffies(limit - now) + 1);
+	mutex_lock(scheduler->lock);
+	return true;
+}

@@ -147,6 +147,7 @@ bool rdmastat_query_start(struct rdmastat_query *query);
 void rdmastat_query_end(struct rdmastat_query *query, const char *name, ktime_t began, int err);
 void rdmastat_query_assess(const struct rdmastat_query *query, struct rdmastat_health *health);
 void rdmastat_refresh_add(struct rdmastat_refresh *refresh, struct rdmastat_query *query);
+bool rdmastat_scheduler_wait_unlocks(struct rdmastat_scheduler *scheduler, ktime_t limit);
 bool rdmastat_refresh_wait_unlocks(struct rdmastat_refresh *refresh,
 				   struct rdmastat_scheduler *scheduler);
 

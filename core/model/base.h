@@ -56,6 +56,20 @@ struct rdmastat_provider_slot {
 };
 
 /**
+ * struct rdmastat_bell - says that some QP of a device may have failed
+ * @rises: How often a counter of failures has risen. It serves as a clock. Under base->lock.
+ * @rung: Something has happened since the QPs were last gone through.
+ * @work: Does that: see watch.c.
+ * @qps: For @work.
+ */
+struct rdmastat_bell {
+	u32 rises;
+	atomic_t rung;
+	struct delayed_work work;
+	struct rdmastat_qps *qps;
+};
+
+/**
  * struct rdmastat_base - what all the parts of a device share
  * @driver: The ops of @ibdev, from before we wrapped any.
  * @ibdev: The device.
@@ -67,6 +81,7 @@ struct rdmastat_provider_slot {
  *	it to reconnect, so what may be allocated under it is GFP_NOIO.
  * @scheduler: Runs queries.
  * @provider: Says what they are.
+ * @bell: Rung by their results.
  */
 struct rdmastat_base {
 	typeof_member(struct ib_device, ops) driver;
@@ -77,6 +92,7 @@ struct rdmastat_base {
 	struct mutex lock; /* see above */
 	struct rdmastat_scheduler scheduler;
 	struct rdmastat_provider_slot provider;
+	struct rdmastat_bell bell;
 };
 
 /* For all work but queries. */

@@ -3,6 +3,7 @@
 #include "../ib/restrack.h"
 #include "destroy.h"
 #include "set_hw.h"
+#include "watch_verbs.h"
 
 /* Waits for a move that is under way. */
 static void set_dying(struct rdmastat_qp *qp, bool dying)
@@ -104,15 +105,19 @@ int rdmastat_qp_destroy(struct rdmastat_qps *qps, struct ib_qp *ibqp, struct ib_
 	int err;
 
 	rdmastat_restrack_hide_qp(ibqp, &hidden);
+	qp = rdmastat_qp_find(ibqp);
+	if (qp)
+		rdmastat_watch_teardown(qp);
 
 	/* If it is still bound after a move, ib_core saw it in no set. */
-	qp = rdmastat_qp_find(ibqp);
 	if (qp && qp->moved && qp->bound_set)
 		leave_set(qps, ibqp, qp, NULL);
 
 	err = qps->base->driver.destroy_qp(ibqp, udata);
 	if (err) {
 		set_dying(qp, false);
+		if (qp)
+			rdmastat_watch_resume(qp);
 		rdmastat_restrack_restore_qp(ibqp, &hidden);
 		return err;
 	}

@@ -8,11 +8,13 @@
 #include "mr.h"
 #include "place.h"
 #include "sets.h"
+#include "watch.h"
 
 static void destroy_parts(struct rdmastat_device *dev)
 {
 	struct rdmastat_port *port;
 
+	rdmastat_failures_free(dev->qps.watch.failures);
 	rdmastat_flows_free(dev->flows);
 	rdmastat_mrs_free(dev->mrs);
 	rdmastat_sets_destroy(&dev->sets);
@@ -43,6 +45,9 @@ static int init_parts(struct rdmastat_device *dev)
 	if (err)
 		return err;
 	rdmastat_qps_init(&dev->qps, &dev->sets, rdmastat_rescan_work);
+	err = rdmastat_watch_init(&dev->qps);
+	if (err)
+		return err;
 
 	if (rdmastat_restrack_usable(base->ibdev)) {
 		dev->mrs = rdmastat_mrs_alloc(&dev->usages);
@@ -172,6 +177,7 @@ void rdmastat_device_add_provider(struct rdmastat_device *dev, const struct rdma
 	rdmastat_for_each_port(port, dev)
 		rdmastat_port_add_provider(port);
 	rdmastat_sets_add_provider(&dev->sets);
+	rdmastat_watch_choose_mode(&dev->qps);
 	mutex_unlock(&base->lock);
 }
 
@@ -188,6 +194,7 @@ void rdmastat_device_remove_provider(struct rdmastat_device *dev)
 	rdmastat_for_each_port(port, dev)
 		rdmastat_port_remove_provider(port);
 	dev->base.provider.ops = NULL;
+	rdmastat_watch_choose_mode(&dev->qps);
 	atomic_set(&dev->base.provider.faults, 0);
 	mutex_unlock(&dev->base.lock);
 }

@@ -156,7 +156,7 @@ static void identify_task(const struct rdmastat_creator *creator,
 		cgroup_put(job);
 }
 
-/* The caller frees it. NULL for lack of memory. */
+/* With a reference. NULL for lack of memory. */
 struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creator *creator)
 {
 	struct rdmastat_identity *identity = kzalloc(sizeof(*identity), GFP_NOIO);
@@ -164,12 +164,19 @@ struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creato
 	if (!identity)
 		return NULL;
 
+	refcount_set(&identity->ref, 1);
 	identity->uid = INVALID_UID;
 	if (creator->module)
 		strscpy(identity->name, creator->module, sizeof(identity->name));
 	else
 		identify_task(creator, identity);
 	return identity;
+}
+
+void rdmastat_identity_put(struct rdmastat_identity *identity)
+{
+	if (identity && refcount_dec_and_test(&identity->ref))
+		kfree(identity);
 }
 
 void rdmastat_creator_put(struct rdmastat_creator *creator)

@@ -24,11 +24,13 @@ struct rdmastat_owner {
 
 /**
  * struct rdmastat_identity - what people know an owner by, from its first resource
+ * @ref: Its usage, and its records of failures.
  * @uid: The user who made that, or INVALID_UID for the kernel.
  * @comm: The command that did.
  * @name: The path of its job's cgroup, or the name of its module. It may be empty.
  */
 struct rdmastat_identity {
+	refcount_t ref;
 	kuid_t uid;
 	char comm[TASK_COMM_LEN];
 	char name[488];
@@ -56,6 +58,12 @@ static inline bool rdmastat_owner_is_job(const struct rdmastat_owner *owner)
 	return owner->kind == RDMASTAT_OWNER_CGROUP || owner->kind == RDMASTAT_OWNER_KERNEL;
 }
 
+static inline bool rdmastat_same_owner(const struct rdmastat_owner *a,
+				       const struct rdmastat_owner *b)
+{
+	return a->kind == b->kind && a->id == b->id;
+}
+
 static inline struct net *rdmastat_host_of(const struct ib_device *ibdev)
 {
 	return read_pnet(&ibdev->coredev.rdma_net);
@@ -66,6 +74,7 @@ struct rdmastat_creator rdmastat_creator_of_task(const struct net *host, struct 
 struct rdmastat_creator rdmastat_creator_of_module(const struct ib_device *ibdev,
 						   const char *module);
 struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creator *creator);
+void rdmastat_identity_put(struct rdmastat_identity *identity);
 void rdmastat_creator_put(struct rdmastat_creator *creator);
 
 bool rdmastat_sees_node(const struct net *net);

@@ -10,6 +10,7 @@
 #include "bind.h"
 #include "pin.h"
 #include "place.h"
+#include "watch_verbs.h"
 
 #define CAN_HAVE_TRAFFIC \
 	(BIT(IB_QPS_RTR) | BIT(IB_QPS_RTS) | BIT(IB_QPS_SQD) | BIT(IB_QPS_SQE))
@@ -212,6 +213,9 @@ void rdmastat_qp_created(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 		return;
 
 	qp->state = IB_QPS_RESET;
+	qp->described = true;
+	qp->connection.state = IB_QPS_RESET;
+	qp->connection.created = ktime_get();
 	if (rss && !rdmastat_qp_is_hosts(qp) && rdmastat_is_port(qps->base, 1))
 		miss(qp, 1);
 }
@@ -231,7 +235,8 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp
 		return NULL;
 
 	/* ib_core may have seen its auto mode on, just before we claimed that. */
-	rdmastat_adopt_set_of(qp);
+	if (rdmastat_sets_in_hardware(qps->sets))
+		rdmastat_adopt_set_of(qp);
 
 	hold_backend(qps);
 	mutex_lock(&qp->lock);
@@ -307,12 +312,19 @@ static void rescan_qp(struct rdmastat_qps *qps, struct ib_qp *ibqp, bool jobs)
 	struct rdmastat_qp *qp;
 
 	hold_backend(qps);
-	qp = may_bind(qps) ? track(qps, ibqp, NULL) : NULL;
-	if (qp && rdmastat_owner_is_job(&qp->usage->owner) == jobs && rdmastat_qp_pin(qp)) {
+	qp = rdmastat_live(qps->base) ? track(qps, ibqp, NULL) : NULL;
+	if (qp && rdmastat_owner_is_job(&qp->usage->owner) != jobs)
+		qp = NULL;
+	if (qp && may_bind(qps) && rdmastat_qp_pin(qp)) {
 		place_old(qp);
 		rdmastat_qp_unpin(qp);
 	}
 	release_backend(qps);
+
+	if (qp && rdmastat_qp_pin(qp)) {
+		rdmastat_watch_adopt(qp);
+		rdmastat_qp_unpin(qp);
+	}
 }
 
 static void rescan(struct rdmastat_qps *qps, bool jobs)
@@ -327,12 +339,12 @@ static void rescan(struct rdmastat_qps *qps, bool jobs)
 	}
 }
 
-/* Give running QPs their owners' sets, those of namespaces first. */
+/* Give running QPs their owners' sets, those of namespaces first, and learn their peers. */
 void rdmastat_rescan_work(struct work_struct *work)
 {
 	struct rdmastat_qps *qps = container_of(work, struct rdmastat_qps, rescan);
 
-	if (!READ_ONCE(qps->sets->backend))
+	if (!rdmastat_restrack_usable(qps->base->ibdev))
 		return;
 
 	rescan(qps, false);

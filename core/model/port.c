@@ -78,6 +78,8 @@ static void run_query(struct rdmastat_query *query)
 	}
 
 	mutex_lock(&port->base->lock);
+	if (!err && of_port->family)
+		rdmastat_alarm_update(&port->alarm, &port->base->bell, port->layout, &port->totals);
 	rdmastat_query_end(query, rdmastat_port_query_name(of_port), began, err);
 	mutex_unlock(&port->base->lock);
 }

@@ -2,8 +2,8 @@
 #ifndef _RDMASTAT_MODEL_PORT_H
 #define _RDMASTAT_MODEL_PORT_H
 
-#include "../lib/totals.h"
 #include "../lib/walk.h"
+#include "alarm.h"
 #include "view.h"
 
 /* The query of one of the provider's families, or of the driver if that is NULL. */
@@ -20,6 +20,7 @@ struct rdmastat_port_query {
  * @num: Its number.
  * @layout: Its counters.
  * @totals: Their values. With hardware sets, those of the default set.
+ * @alarm: For the QPs of that.
  * @signature: Of the counters that the last provider added. Their values stay.
  * @changed_at: When settings last changed. Older values are stale.
  * @seen_lifespan: The lifespan at the last read. ib_core does not say when it
@@ -39,6 +40,7 @@ struct rdmastat_port {
 
 	struct rdmastat_layout *layout;
 	struct rdmastat_totals totals;
+	struct rdmastat_alarm alarm;
 	u32 signature;
 	ktime_t changed_at;
 	unsigned long seen_lifespan;

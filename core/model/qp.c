@@ -73,6 +73,20 @@ void *rdmastat_qp_state(const struct ib_qp *qp, u32 **scratch)
 EXPORT_SYMBOL_GPL(rdmastat_qp_state);
 
 /**
+ * rdmastat_qp_by_number() - find a QP for the calls that only compare it
+ * @ibdev: A device that is registered.
+ * @qpn: The number, as in a user's completion.
+ *
+ * Context: Any.
+ * Return: A pointer that must not be followed, or NULL.
+ */
+const struct ib_qp *rdmastat_qp_by_number(const struct ib_device *ibdev, u32 qpn)
+{
+	return rdmastat_restrack_peek_qp(ibdev, qpn);
+}
+EXPORT_SYMBOL_GPL(rdmastat_qp_by_number);
+
+/**
  * rdmastat_qpn_set_state() - find the software set that counts a QP, by its number
  * @ibdev: A device that is registered.
  * @qpn: The number, as in a user's completion.
@@ -110,6 +124,7 @@ static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibq
 	qp->qpn = ibqp->qp_num;
 	qp->port = rdmastat_is_port(qps->base, ibqp->port) ? ibqp->port : 0;
 	INIT_LIST_HEAD(&qp->target_node);
+	INIT_LIST_HEAD(&qp->watch.node);
 	mutex_init(&qp->lock);
 	qp->state = RDMASTAT_QPS_UNKNOWN;
 	qp->usage = usage_of_qp(qps->sets->usages, ibqp, creator);
@@ -120,6 +135,9 @@ static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibq
 	if (rhashtable_insert_fast(&table, &qp->hash_node, table_params))
 		goto err_put;
 
+	if (!rdmastat_is_xrc_target(ibqp))
+		creator = rdma_is_kernel_res(&ibqp->res) ? NULL : ibqp->res.task;
+	rdmastat_connection_init(&qp->connection, ibqp, creator);
 	list_add_tail(&qp->node, &qps->list);
 	return qp;
 
@@ -277,8 +295,22 @@ void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set)
 /* Record that the traffic of @qp now goes to the set that it is bound to. */
 void rdmastat_qp_commit_move(struct rdmastat_qp *qp)
 {
+	if (!qp->bound_set)
+		qp->watch.always_in_set = false;
 	rdmastat_set_put(rcu_replace_pointer(qp->counting_set, rdmastat_set_get(qp->bound_set),
 					     lockdep_is_held(&qp->qps->base->lock)));
+}
+
+/* Whatever happens to @qp from now on is no failure. */
+void rdmastat_qp_unwatch(struct rdmastat_qp *qp)
+{
+	lockdep_assert_held(&qp->qps->base->lock);
+
+	WRITE_ONCE(qp->watch.on, false);
+	qp->watch.urgent = false;
+	list_del_init(&qp->watch.node);
+	if (qp->qps->watch.asking == qp)
+		qp->qps->watch.asking = NULL;
 }
 
 /* Copy up to @max numbers, from @first on and in order. Returns how many. */
@@ -321,6 +353,8 @@ void rdmastat_qp_forget(struct rdmastat_qp *qp)
 	rhashtable_remove_fast(&table, &qp->hash_node, table_params);
 	list_del(&qp->node);
 	list_del(&qp->target_node);
+	rdmastat_qp_unwatch(qp);
+	put_pid(qp->connection.pid);
 	qp_unlink(qp);
 	rdmastat_retention_put(qp->retention);
 	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);

@@ -4,7 +4,58 @@
 
 #include <linux/rhashtable-types.h>
 
+#include "failure.h"
 #include "retain.h"
+
+/**
+ * struct rdmastat_watch - how the failures of a device's QPs are found, under its lock
+ * @mode: An RDMASTAT_WATCH_* value. It follows the provider.
+ * @suspects: The QPs that are to be asked about, in that order.
+ * @asking: The one that firmware is being asked about, unless it has been torn down since.
+ * @refused: The last one got no answer.
+ * @query: Asks.
+ * @stats: Of @query.
+ * @failures: What has been found.
+ */
+struct rdmastat_watch {
+	u8 mode;
+	struct list_head suspects;
+	struct rdmastat_qp *asking;
+	bool refused;
+	struct rdmastat_query query;
+	struct rdmastat_query_stats stats;
+	struct rdmastat_failures *failures;
+};
+
+/**
+ * struct rdmastat_qp_watch - whether a QP has failed. All but @report is under base->lock.
+ * @on: It can have traffic, and has neither failed nor been told to stop.
+ * @failed: It has, for @cause.
+ * @stopped: It has been told to, which a modify that ends later does not undo.
+ * @doubted: It is to be asked about, whatever the counters say.
+ * @urgent: Its teardown is waiting for that.
+ * @always_in_set: It has been in a set ever since it could have traffic.
+ * @cause: See @failed.
+ * @teardowns: How many verbs that tell it to stop are in the driver.
+ * @good_as_of: When it was last known not to have failed, by the bell's clock.
+ * @report: What its provider has said: see report.c.
+ * @reported_at: When, by ktime_get().
+ * @node: Among the suspects, or empty.
+ */
+struct rdmastat_qp_watch {
+	bool on;
+	bool failed;
+	bool stopped;
+	bool doubted;
+	bool urgent;
+	bool always_in_set;
+	u8 cause;
+	unsigned int teardowns;
+	u32 good_as_of;
+	u32 report;
+	ktime_t reported_at;
+	struct list_head node;
+};
 
 /**
  * struct rdmastat_qps - the QPs of one device
@@ -13,6 +64,7 @@
  * @list: All our records.
  * @targets: Those that have a context of their own.
  * @rescan: Binds the QPs that are older than our sets, or have waited for one.
+ * @watch: Finds those that fail.
  * @user_retention: For QPs that have a uobject.
  * @kernel_retention: For the others: the kernel's own, and XRC targets. They hold
  *	it for life, which must not keep users' sets too.
@@ -23,11 +75,10 @@ struct rdmastat_qps {
 	struct list_head list;
 	struct list_head targets;
 	struct work_struct rescan;
+	struct rdmastat_watch watch;
 	struct rdmastat_retention user_retention;
 	struct rdmastat_retention kernel_retention;
 };
-
-#define RDMASTAT_QPS_UNKNOWN	(IB_QPS_ERR + 1)
 
 /**
  * struct rdmastat_qp - what we know of a QP
@@ -47,6 +98,7 @@ struct rdmastat_qps {
  * @overlapped: The last of those began during another, so either may have had the last word.
  * @state: The last that it was seen in, or RDMASTAT_QPS_UNKNOWN. By itself, a QP moves
  *	only to a state of error.
+ * @described: We have seen it made, or have asked the driver for its peer.
  * @dying: Its destroy has unbound it, and it is not to be moved again.
  * @racing: It is pinned, on a kernel where that does not keep a destroy away.
  * @moved: It has been moved in that state.
@@ -58,6 +110,8 @@ struct rdmastat_qps {
  *	and RTS, so this may lag behind @bound_set. Each holds a reference.
  * @uncounted: Where it is in no set of its owner's, if it should be.
  * @has_missed: That is not only for a moment, and has been counted.
+ * @connection: Its process and its peer.
+ * @watch: Whether it has failed.
  * @hash_node: In the table of all records.
  * @set_node: In @bound_set.
  * @node: In @qps.
@@ -79,6 +133,7 @@ struct rdmastat_qp {
 	unsigned int modifying;
 	bool overlapped;
 	u8 state;
+	bool described;
 	bool dying;
 	bool racing;
 	bool moved;
@@ -89,6 +144,8 @@ struct rdmastat_qp {
 	struct rdmastat_set __rcu *counting_set;
 	struct rdmastat_port_usage *uncounted;
 	bool has_missed;
+	struct rdmastat_connection connection;
+	struct rdmastat_qp_watch watch;
 
 	struct rhash_head hash_node;
 	struct rb_node set_node;
@@ -114,6 +171,11 @@ static inline bool rdmastat_is_xrc_target(const struct ib_qp *ibqp)
 	return ibqp->qp_type == IB_QPT_XRC_TGT;
 }
 
+static inline struct rdmastat_set *rdmastat_qp_counting_set(const struct rdmastat_qp *qp)
+{
+	return rcu_dereference_protected(qp->counting_set, lockdep_is_held(&qp->qps->base->lock));
+}
+
 /* Whether it is in a set of the administrator's. */
 static inline bool rdmastat_qp_is_bound(const struct rdmastat_qp *qp)
 {
@@ -131,6 +193,7 @@ void rdmastat_qps_context_closed(struct rdmastat_qps *qps, const struct ib_ucont
 /* These are called with base->lock held. */
 void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set);
 void rdmastat_qp_set_context(struct rdmastat_qp *qp, const struct ib_ucontext *context);
+void rdmastat_qp_unwatch(struct rdmastat_qp *qp);
 void rdmastat_qp_commit_move(struct rdmastat_qp *qp);
 void rdmastat_qp_wait(struct rdmastat_qp *qp, u32 port);
 void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port);

@@ -276,6 +276,8 @@ static void run_query(struct rdmastat_query *query)
 	if (!err) {
 		set->unread = false;
 		rdmastat_set_usage(set)->has_been_read = true;
+		rdmastat_alarm_update(&set->alarm, &set->sets->base->bell,
+				      rdmastat_set_port(set)->layout, &set->totals);
 	}
 
 	/* If a QP could still count during this query, the poll starts another. */

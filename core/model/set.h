@@ -138,6 +138,7 @@ struct rdmastat_set_key {
  * @driver_lock: Serialises the driver's calls on @counter.
  * @query: Refreshes @totals, and in the end releases the set.
  * @totals: Its values.
+ * @alarm: Whether those show that one of its QPs has failed.
  * @earlier: What those were when it was last reused, or NULL: see hold.c.
  * @users: With none, it waits for its last query. Adoption can bring one back.
  * @num_holds: How many of those are contexts.
@@ -170,6 +171,7 @@ struct rdmastat_set {
 
 	struct rdmastat_query query;
 	struct rdmastat_totals totals;
+	struct rdmastat_alarm alarm;
 	u64 *earlier;
 
 	unsigned int users;

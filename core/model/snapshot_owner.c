@@ -15,11 +15,15 @@ static bool matches(const struct rdmastat_owner_filter *filter, const struct rdm
 }
 
 /* A namespace that has a device to itself is not told who had it before. */
+bool rdmastat_view_knows(const struct rdmastat_view *view, const struct rdmastat_owner *owner)
+{
+	return matches(&view->owners, owner) &&
+	       (rdmastat_sees_node(view->net) || owner->cookie == view->net->net_cookie);
+}
+
 static bool owner_wanted(const struct rdmastat_view *view, const struct rdmastat_usage *usage)
 {
-	if (!matches(&view->owners, &usage->owner))
-		return false;
-	if (!rdmastat_sees_node(view->net) && usage->owner.cookie != view->net->net_cookie)
+	if (!rdmastat_view_knows(view, &usage->owner))
 		return false;
 	if (!rdmastat_usage_retired(usage))
 		return true;
@@ -121,6 +125,10 @@ static int copy_usage(const struct rdmastat_view *view, u32 port,
 	record->usage.ended = usage->ended;
 	record->usage.whole_port = usage->whole_port;
 	record->usage.lifespan_ms = jiffies_to_msecs(READ_ONCE(files->lifespan));
+	record->usage.has_failures = usage->ports[port].failures;
+	if (record->usage.has_failures)
+		memcpy(record->usage.failures, usage->ports[port].failures,
+		       sizeof(record->usage.failures));
 	list_for_each_entry(set, &usage->ports[port].sets, usage_node) {
 		record->usage.sets += rdmastat_set_in_use(set);
 		record->num_qps += set->num_qps;
@@ -136,11 +144,10 @@ static int copy_usage(const struct rdmastat_view *view, u32 port,
 }
 
 /* Other namespaces are not told where the host has put them. */
-static int copy_identity(const struct rdmastat_view *view, const struct rdmastat_usage *usage,
-			 struct rdmastat_record *record)
+int rdmastat_record_set_identity(const struct rdmastat_view *view,
+				 const struct rdmastat_identity *identity,
+				 struct rdmastat_record *record)
 {
-	const struct rdmastat_identity *identity = READ_ONCE(usage->identity);
-
 	if (!identity)
 		return 0;
 
@@ -183,7 +190,7 @@ static int snapshot(const struct rdmastat_view *view, struct rdmastat_cursor *cu
 		*cursor = (struct rdmastat_cursor){ .port = cursor->port + 1 };
 	err = usage ? copy_usage(view, cursor->port, usage, record, as_owner) : -ENOENT;
 	if (!err && as_owner)
-		err = copy_identity(view, usage, record);
+		err = rdmastat_record_set_identity(view, READ_ONCE(usage->identity), record);
 	mutex_unlock(&base->lock);
 	return err;
 }

@@ -8,4 +8,10 @@ void rdmastat_refresh_owners(const struct rdmastat_view *view);
 rdmastat_snapshot_fn rdmastat_snapshot_owner;
 rdmastat_snapshot_fn rdmastat_snapshot_netns;
 
+/* These are called with base->lock held. */
+bool rdmastat_view_knows(const struct rdmastat_view *view, const struct rdmastat_owner *owner);
+int rdmastat_record_set_identity(const struct rdmastat_view *view,
+				 const struct rdmastat_identity *identity,
+				 struct rdmastat_record *record);
+
 #endif

@@ -5,6 +5,7 @@
  */
 #include "flow.h"
 #include "set.h"
+#include "snapshot_qp.h"
 #include "status.h"
 
 #define NO_QUERIES	{ .state = RDMASTAT_STATE_OFF, .oldest = KTIME_MAX }
@@ -102,6 +103,7 @@ static void add_device(const struct rdmastat_view *view, struct rdmastat_status 
 	strscpy(status->declined, base->provider.declined, sizeof(status->declined));
 	status->decline_error = base->provider.decline_error;
 	status->faults = atomic_read(&base->faults) | atomic_read(&base->provider.faults);
+	rdmastat_status_of_watch(view, status);
 	if (view->sets->backend)
 		add_set_use(view, status);
 	if (view->flows)

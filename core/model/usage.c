@@ -41,10 +41,14 @@ static void usage_clear(struct rdmastat_usage *usage)
 /* It is in no table or list. */
 void rdmastat_usage_free(struct rdmastat_usage *usage)
 {
+	u32 i;
+
 	if (usage->cgroup)
 		cgroup_put(usage->cgroup);
 	usage_clear(usage);
-	kfree(usage->identity);
+	for (i = 0; i < usage->num_ports; i++)
+		kfree(usage->ports[i].failures);
+	rdmastat_identity_put(usage->identity);
 	kfree_rcu(usage, rcu);
 }
 
@@ -185,7 +189,7 @@ static struct rdmastat_usage *get_host(struct rdmastat_usages *usages,
 	    !READ_ONCE(host->identity)) {
 		identity = rdmastat_creator_identify(creator);
 		if (cmpxchg(&host->identity, NULL, identity))
-			kfree(identity);
+			rdmastat_identity_put(identity);
 	}
 	return rdmastat_usage_get(host);
 }
@@ -193,10 +197,9 @@ static struct rdmastat_usage *get_host(struct rdmastat_usages *usages,
 static struct rdmastat_usage *usage_of(struct rdmastat_usages *usages,
 				       struct rdmastat_creator creator)
 {
-	const struct rdmastat_owner *host = &usages->host->owner;
 	struct rdmastat_usage *usage;
 
-	if (creator.owner.kind == host->kind && creator.owner.id == host->id)
+	if (rdmastat_same_owner(&creator.owner, &usages->host->owner))
 		usage = get_host(usages, &creator);
 	else
 		usage = get_existing(usages, &creator.owner) ?: create(usages, &creator);

@@ -11,6 +11,7 @@
  * struct rdmastat_port_usage - one owner's part of one port
  * @sets: Its sets.
  * @history: The totals of its released sets. Allocated with the first set.
+ * @failures: How many of its QPs have failed, by cause. Allocated with the first.
  * @missed_binds: How many of its QPs have found no set.
  * @uncounted_qps: How many of its QPs are in no set of its own now.
  * @refused_in: The round of its device's sets in which the driver would not give it one.
@@ -19,6 +20,7 @@
 struct rdmastat_port_usage {
 	struct list_head sets;
 	u64 *history;
+	u32 *failures;
 	u64 missed_binds;
 	unsigned int uncounted_qps;
 	unsigned int refused_in;

@@ -8,7 +8,7 @@
 #include "../ib/counter.h"
 #include "../lib/stats.h"
 #include "base.h"
-#include "owner.h"
+#include "failure.h"
 
 /**
  * struct rdmastat_owner_filter - what a request wants of owners
@@ -40,6 +40,9 @@ struct rdmastat_owner_filter {
  * @no_wait: It will be back, and only starts the queries now.
  * @max_qpns: How many of a set's QPs it wants listed.
  * @owners: What it wants of owners.
+ * @ask_driver: It wants every QP asked about, where nothing else tells of a failure.
+ * @admin: It may know the peers of other owners than its own.
+ * @own: The reader's own owner, if it asks about QPs. Else zeros, which are nobody's.
  */
 struct rdmastat_view {
 	struct ib_device *ibdev;
@@ -55,11 +58,14 @@ struct rdmastat_view {
 	bool no_wait;
 	u32 max_qpns;
 	struct rdmastat_owner_filter owners;
+	bool ask_driver;
+	bool admin;
+	struct rdmastat_owner own;
 };
 
 /**
  * struct rdmastat_cursor - where a series of records goes on
- * @id: The port, owner, set, MR or flow counter.
+ * @id: The port, owner, set, QP, failure, MR or flow counter.
  * @port: For an owner, the port.
  * @qpn: For a set, the first QP to list.
  * @kind: For an owner, its kind.
@@ -97,15 +103,30 @@ struct rdmastat_status {
 	u32 incomplete_netns;
 	u32 incomplete_jobs;
 	u64 missed_binds;
+	u32 watch;
+	u32 pending;
+	u64 dropped;
+	u64 unchecked;
+};
+
+/* A QP, or its failure. @connection has no pid. */
+struct rdmastat_qp_record {
+	struct rdmastat_connection connection;
+	bool peer_hidden;
+	bool failed;
+	struct rdmastat_verdict verdict;
+	unsigned long serial;
+	ktime_t date;
+	char rose[RDMASTAT_ROSE_SIZE];
 };
 
 /**
- * struct rdmastat_record - a copy of one port, usage, set, MR, flow counter or status
+ * struct rdmastat_record - a copy of one port, usage, set, QP, MR, flow counter or status
  * @port: Its port, if it has one.
  * @id: Its number, if it has one.
  * @has_owner: It has an @owner.
  * @owner: Whose it is.
- * @identity: The names of that, in an owner's own record, or NULL.
+ * @identity: The names of that, in the record of an owner or a failure, or NULL.
  * @pid: Its process as the reader knows it, or 0.
  * @stats: Its counters. All that have no value to show are disabled.
  * @table: In their place for an MR, an nldev table: drivers give nothing else.
@@ -116,6 +137,7 @@ struct rdmastat_status {
  * @set: The rest of a set, with the thread that made it as the reader knows that.
  * @mr: The rest of an MR.
  * @num_flows: The rest of a flow counter.
+ * @qp: The rest of a QP.
  * @status: All of a status.
  */
 struct rdmastat_record {
@@ -139,6 +161,8 @@ struct rdmastat_record {
 			ktime_t ended;
 			u32 lifespan_ms;
 			bool whole_port;
+			bool has_failures;
+			u32 failures[RDMASTAT_NUM_CAUSES];
 		} usage;
 		struct {
 			struct rdmastat_grouping grouping;
@@ -150,6 +174,7 @@ struct rdmastat_record {
 			char kernel_name[MODULE_NAME_LEN];
 		} mr;
 		u32 num_flows;
+		struct rdmastat_qp_record qp;
 		struct rdmastat_status status;
 	};
 };

@@ -11,6 +11,9 @@
 
 #define Q_COUNTER(field, feature) \
 	{ #field, MLX5_BYTE_OFF(query_q_counter_out, field), feature, 32 }
+#define ERROR_COUNTER(field, flags)						\
+	{ #field, MLX5_BYTE_OFF(query_q_counter_out, field), MLX5_STAT_ERRORS,	\
+	  32, RDMASTAT_EVENTS, flags }
 
 static const struct rdmastat_counter q_counters[] = {
 	Q_COUNTER(rx_write_requests, 0),
@@ -24,16 +27,17 @@ static const struct rdmastat_counter q_counters[] = {
 	Q_COUNTER(packet_seq_err, MLX5_STAT_RETRANS),
 	Q_COUNTER(implied_nak_seq_err, MLX5_STAT_RETRANS),
 	Q_COUNTER(local_ack_timeout_err, MLX5_STAT_RETRANS),
-	Q_COUNTER(resp_local_length_error, MLX5_STAT_ERRORS),
-	Q_COUNTER(resp_cqe_error, MLX5_STAT_ERRORS),
-	Q_COUNTER(req_cqe_error, MLX5_STAT_ERRORS),
-	Q_COUNTER(req_remote_invalid_request, MLX5_STAT_ERRORS),
-	Q_COUNTER(req_remote_access_errors, MLX5_STAT_ERRORS),
-	Q_COUNTER(resp_remote_access_errors, MLX5_STAT_ERRORS),
-	Q_COUNTER(resp_cqe_flush_error, MLX5_STAT_ERRORS),
-	Q_COUNTER(req_cqe_flush_error, MLX5_STAT_ERRORS),
-	Q_COUNTER(req_transport_retries_exceeded, MLX5_STAT_ERRORS),
-	{ "req_rnr_retries_exceeded", COMPAT_MLX5_RNR_RETRIES_OFFSET, MLX5_STAT_ERRORS, 32 },
+	ERROR_COUNTER(resp_local_length_error, RDMASTAT_FAILURES),
+	ERROR_COUNTER(resp_cqe_error, RDMASTAT_FAILURES),
+	ERROR_COUNTER(req_cqe_error, RDMASTAT_FAILURES),
+	ERROR_COUNTER(req_remote_invalid_request, RDMASTAT_FAILURES),
+	ERROR_COUNTER(req_remote_access_errors, RDMASTAT_FAILURES),
+	ERROR_COUNTER(resp_remote_access_errors, RDMASTAT_FAILURES),
+	ERROR_COUNTER(resp_cqe_flush_error, RDMASTAT_FLUSHES),
+	ERROR_COUNTER(req_cqe_flush_error, RDMASTAT_FLUSHES),
+	ERROR_COUNTER(req_transport_retries_exceeded, RDMASTAT_FAILURES),
+	{ "req_rnr_retries_exceeded", COMPAT_MLX5_RNR_RETRIES_OFFSET, MLX5_STAT_ERRORS, 32,
+	  RDMASTAT_EVENTS, RDMASTAT_FAILURES },
 	/* Whether these need the roce_accl capability is the driver's to say. */
 	Q_COUNTER(roce_adp_retrans, 0),
 	Q_COUNTER(roce_adp_retrans_to, 0),
@@ -115,7 +119,7 @@ static int note_result(struct mlx5_stat_dev *dev, int err)
 	return err;
 }
 
-static int command(struct mlx5_stat_dev *dev, void *in, int in_size, void *out, int out_size)
+int mlx5_stat_command(struct mlx5_stat_dev *dev, void *in, int in_size, void *out, int out_size)
 {
 	return check_slots(dev) ?:
 	       note_result(dev, mlx5_cmd_do(dev->mdev, in, in_size, out, out_size));
@@ -129,7 +133,7 @@ int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values)
 
 	MLX5_SET(query_q_counter_in, in, opcode, MLX5_CMD_OP_QUERY_Q_COUNTER);
 	MLX5_SET(query_q_counter_in, in, counter_set_id, id);
-	return command(dev, in, sizeof(in), out, sizeof(out)) ?:
+	return mlx5_stat_command(dev, in, sizeof(in), out, sizeof(out)) ?:
 	       decode(&mlx5_stat_q_family, out, values);
 }
 
@@ -162,7 +166,7 @@ static int query_congestion(void *priv, u32 port, u64 *values)
 		return query_bond_congestion(dev, values);
 
 	MLX5_SET(query_cong_statistics_in, in, opcode, MLX5_CMD_OP_QUERY_CONG_STATISTICS);
-	return command(dev, in, sizeof(in), out, sizeof(out)) ?:
+	return mlx5_stat_command(dev, in, sizeof(in), out, sizeof(out)) ?:
 	       decode(&mlx5_stat_congestion_family, out, values);
 }
 
@@ -186,7 +190,7 @@ static int query_vport(void *priv, u32 port, u64 *values)
 	struct mlx5_stat_dev *dev = priv;
 
 	MLX5_SET(query_vport_counter_in, in, opcode, MLX5_CMD_OP_QUERY_VPORT_COUNTER);
-	return command(dev, in, sizeof(in), out, sizeof(out)) ?:
+	return mlx5_stat_command(dev, in, sizeof(in), out, sizeof(out)) ?:
 	       decode(&mlx5_stat_vport_family, out, values);
 }
 

@@ -76,17 +76,26 @@ static int mlx5_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment 
 	if (!dev)
 		return -ENOMEM;
 
+	dev->ibdev = ibdev;
 	dev->mdev = mdev;
 	dev->default_set = default_set;
 	att->priv = dev;
 	att->features = features(mdev);
 	att->max_sets = min_t(u32, MLX5_CAP_GEN(mdev, max_qp_cnt), MAX_SET_IDS) - 1;
+
+	/* Before the driver, so that we know before the job does. */
+	dev->events.notifier_call = mlx5_stat_on_event;
+	dev->events.priority = 1;
+	mlx5_notifier_register(mdev, &dev->events);
 	return 0;
 }
 
 static void mlx5_stat_detach(void *priv)
 {
-	kfree(priv);
+	struct mlx5_stat_dev *dev = priv;
+
+	mlx5_notifier_unregister(dev->mdev, &dev->events);
+	kfree(dev);
 }
 
 static const struct rdmastat_family * const families[] = {
@@ -110,6 +119,7 @@ static const struct rdmastat_provider provider = {
 	.decode_flow = mlx5_stat_decode_flow,
 	.attach = mlx5_stat_attach,
 	.detach = mlx5_stat_detach,
+	.query_qp = mlx5_stat_query_qp,
 };
 
 module_rdmastat_provider(provider);

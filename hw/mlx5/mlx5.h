@@ -16,7 +16,9 @@ enum {
 };
 
 struct mlx5_stat_dev {
+	struct ib_device *ibdev;
 	struct mlx5_core_dev *mdev;
+	struct notifier_block events;
 	u8 default_set;
 	bool timed_out;
 };
@@ -26,6 +28,9 @@ extern const struct rdmastat_family mlx5_stat_congestion_family;
 extern const struct rdmastat_family mlx5_stat_ppcnt_family;
 extern const struct rdmastat_family mlx5_stat_vport_family;
 
+int mlx5_stat_command(struct mlx5_stat_dev *dev, void *in, int in_size, void *out, int out_size);
+int mlx5_stat_query_qp(void *priv, u32 qpn, struct rdmastat_qp_status *status);
+int mlx5_stat_on_event(struct notifier_block *events, unsigned long type, void *data);
 int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values);
 enum rdmastat_flow_binding mlx5_stat_decode_flow(const struct ib_flow_attr *attr,
 						 struct ib_udata *udata, unsigned int nth,

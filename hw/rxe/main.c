@@ -11,12 +11,18 @@ static int rxe_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment *
 {
 	WRITE_ONCE(rxe_stat_driver, ibdev->ops.owner);
 	att->max_sets = MAX_SETS;
+	/* Without them, the core asks the driver. */
+	att->reports_failures = !rxe_stat_probes_get(&rxe_stat_error_probes);
+	att->priv = att->reports_failures ? &rxe_stat_error_probes : NULL;
 	return 0;
 }
 
 /* The driver may be unloaded next, or we may. */
 static void rxe_stat_detach(void *priv)
 {
+	if (priv)
+		rxe_stat_probes_put(priv);
+	rxe_stat_probes_flush(&rxe_stat_error_probes);
 	rxe_stat_probes_flush(&rxe_stat_packet_probes);
 	rxe_stat_probes_flush(&rxe_stat_odp_probes);
 }

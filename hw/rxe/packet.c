@@ -17,10 +17,13 @@
 #define SEQUENCE_STARTED	BIT(24)
 #define SEQUENCE_NOT_READY	BIT(25)
 #define SEQUENCE_RETRYING	BIT(26)
+#define SEQUENCE_ACKED		BIT(27)
 
 #define SYNDROME_KIND		GENMASK(6, 5)
 #define SYNDROME_RNR_NAK	0x20
 #define SYNDROME_NAK		0x60
+#define SYNDROME_INVALID	0x61
+#define SYNDROME_ACCESS		0x62
 
 /* A message counts at its last packet. Returns a counter, or -1 for none. */
 static int classify(u8 opcode, u8 syndrome)
@@ -52,11 +55,15 @@ static int classify(u8 opcode, u8 syndrome)
 	}
 }
 
+static bool is_response(u8 opcode)
+{
+	return opcode >= IB_OPCODE_RC_RDMA_READ_RESPONSE_FIRST &&
+	       opcode <= IB_OPCODE_RC_ATOMIC_ACKNOWLEDGE;
+}
+
 static bool is_reliable_request(u8 opcode)
 {
-	return (opcode & OPCODE_TRANSPORT) == IB_OPCODE_RC &&
-	       (opcode < IB_OPCODE_RC_RDMA_READ_RESPONSE_FIRST ||
-		opcode > IB_OPCODE_RC_ATOMIC_ACKNOWLEDGE);
+	return (opcode & OPCODE_TRANSPORT) == IB_OPCODE_RC && !is_response(opcode);
 }
 
 /* A requester that goes back is retrying. As in the port, that is not counted after an RNR NAK. */
@@ -75,10 +82,14 @@ static bool on_request(u32 *state, const u8 *bth)
 }
 
 /* The packets behind one that met an RNR NAK get a NAK, and the port counts that once. */
-static bool on_acknowledge(u32 *state, u8 syndrome)
+static bool on_response(u32 *state, const u8 *bth)
 {
-	if (!(syndrome & SYNDROME_KIND)) {
-		*state &= ~SEQUENCE_RETRYING;
+	u8 syndrome = bth[BTH_SIZE];
+
+	if (bth[0] != IB_OPCODE_RC_ACKNOWLEDGE) {
+		*state |= SEQUENCE_ACKED;
+	} else if (!(syndrome & SYNDROME_KIND)) {
+		*state = (*state & ~SEQUENCE_RETRYING) | SEQUENCE_ACKED;
 	} else if ((syndrome & SYNDROME_KIND) == SYNDROME_RNR_NAK) {
 		*state |= SEQUENCE_NOT_READY;
 	} else if (syndrome == SYNDROME_NAK && (*state & SEQUENCE_NOT_READY) &&
@@ -95,17 +106,30 @@ static bool is_retry(u32 *sequence, const u8 *bth, enum rxe_stat_direction direc
 	u32 old, new;
 	bool retry;
 
-	if (direction == RXE_STAT_SENT ? !is_reliable_request(bth[0]) :
-					 bth[0] != IB_OPCODE_RC_ACKNOWLEDGE)
+	if (direction == RXE_STAT_SENT ? !is_reliable_request(bth[0]) : !is_response(bth[0]))
 		return false;
 
 	do {
 		old = READ_ONCE(*sequence);
 		new = old;
-		retry = direction == RXE_STAT_SENT ? on_request(&new, bth) :
-						     on_acknowledge(&new, bth[BTH_SIZE]);
+		retry = direction == RXE_STAT_SENT ? on_request(&new, bth) : on_response(&new, bth);
 	} while (new != old && cmpxchg(sequence, old, new) != old);
 	return retry;
+}
+
+u8 rxe_stat_acked(u32 sequence)
+{
+	if (sequence & SEQUENCE_ACKED)
+		return RDMASTAT_ACKED_SOME;
+	return sequence & SEQUENCE_STARTED ? RDMASTAT_ACKED_NEVER : RDMASTAT_ACKED_UNKNOWN;
+}
+
+/* Where hardware raises an event, rxe's responder tells only its peer. */
+static u8 cause_of_nak(u8 syndrome)
+{
+	if (syndrome == SYNDROME_INVALID)
+		return RDMASTAT_CAUSE_QP_REQ_ERR;
+	return syndrome == SYNDROME_ACCESS ? RDMASTAT_CAUSE_QP_ACCESS_ERR : RDMASTAT_CAUSE_UNKNOWN;
 }
 
 static int ip_and_udp_size(const struct sk_buff *skb)
@@ -116,10 +140,11 @@ static int ip_and_udp_size(const struct sk_buff *skb)
 
 /*
  * The skb starts at the IP header going out, and at the BTH coming in. Bytes are
- * those of the IP packet both ways, as in the port's counters on 7.x.
+ * those of the IP packet both ways, as in the port's counters on 7.x. Returns a
+ * cause if the packet shows that its QP has failed.
  */
-void rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct sk_buff *skb,
-			   enum rxe_stat_direction direction)
+u8 rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct sk_buff *skb,
+			 enum rxe_stat_direction direction)
 {
 	unsigned int bth = direction == RXE_STAT_SENT ? ip_and_udp_size(skb) : 0;
 	unsigned int bytes = skb->len - (bth ? 0 : skb_network_offset(skb));
@@ -130,11 +155,14 @@ void rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct
 
 	/* rxe's packets are linear, and at least a checksum follows the BTH. */
 	if (skb_headlen(skb) <= bth + BTH_SIZE)
-		return;
+		return RDMASTAT_CAUSE_UNKNOWN;
 
 	counter = classify(skb->data[bth], skb->data[bth + BTH_SIZE]);
 	if (counter >= 0)
 		this_cpu_inc(set->counts->value[counter + direction]);
 	if (is_retry(sequence, skb->data + bth, direction))
 		this_cpu_inc(set->counts->value[RXE_STAT_RETRIES]);
+	if (counter == RXE_STAT_NAKS && direction == RXE_STAT_SENT)
+		return cause_of_nak(skb->data[bth + BTH_SIZE]);
+	return RDMASTAT_CAUSE_UNKNOWN;
 }

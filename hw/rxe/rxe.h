@@ -33,8 +33,9 @@ struct rxe_stat_set {
 	struct rxe_stat_counts __percpu *counts;
 };
 
-void rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct sk_buff *skb,
-			   enum rxe_stat_direction direction);
+u8 rxe_stat_count_packet(struct rxe_stat_set *set, u32 *sequence, const struct sk_buff *skb,
+			 enum rxe_stat_direction direction);
+u8 rxe_stat_acked(u32 sequence);
 
 /* Probes that are armed only while something needs them. */
 struct rxe_stat_probes {
@@ -65,7 +66,7 @@ void rxe_stat_probes_idle(struct work_struct *work);
 int rxe_stat_trace(struct ftrace_ops *tracer, ftrace_func_t func, const char * const *names);
 void rxe_stat_untrace(struct ftrace_ops *tracer);
 
-extern struct rxe_stat_probes rxe_stat_packet_probes, rxe_stat_odp_probes;
+extern struct rxe_stat_probes rxe_stat_packet_probes, rxe_stat_odp_probes, rxe_stat_error_probes;
 extern const struct rdmastat_set_ops rxe_stat_set_ops;
 extern const struct rdmastat_mr_ops rxe_stat_mr_ops;
 

@@ -40,88 +40,68 @@ static const struct rdmastat_family set_family = {
 	.num_counters = ARRAY_SIZE(set_counters),
 };
 
-enum { COMPLETIONS = RXE_STAT_RCVD + 1, NUM_TRACERS };
+/* The first argument is a struct rxe_qp, which starts with its ib_qp. */
+static const char * const sending[] = { "rxe_xmit_packet", NULL };
+static const char * const receiving[] = { "rxe_resp_queue_pkt", "rxe_comp_queue_pkt", NULL };
 
-/* The first argument is a struct rxe_qp or rxe_cq, which starts with its ib_qp or ib_cq. */
-static const char * const functions[NUM_TRACERS][3] = {
-	[RXE_STAT_SENT] = { "rxe_xmit_packet" },
-	[RXE_STAT_RCVD] = { "rxe_resp_queue_pkt", "rxe_comp_queue_pkt" },
-	[COMPLETIONS] = { "rxe_cq_post" },
-};
-
-static struct ftrace_ops tracers[NUM_TRACERS];
+static struct ftrace_ops tracers[2];
 
 static void on_packet(unsigned long ip, unsigned long parent_ip,
 		      struct ftrace_ops *tracer, struct ftrace_regs *fregs)
 {
+	const struct ib_qp *qp = (void *)compat_ftrace_argument(fregs, 0);
 	enum rxe_stat_direction direction = tracer - tracers;
 	unsigned int skb = direction == RXE_STAT_SENT ? 2 : 1;
 	struct rxe_stat_set *set;
 	u32 *sequence;
+	u8 cause;
 
 	rcu_read_lock();
-	set = rdmastat_qp_state((void *)compat_ftrace_argument(fregs, 0), &sequence);
-	if (set)
-		rxe_stat_count_packet(set, sequence, (void *)compat_ftrace_argument(fregs, skb),
-				      direction);
+	set = rdmastat_qp_state(qp, &sequence);
+	if (set) {
+		cause = rxe_stat_count_packet(set, sequence,
+					      (void *)compat_ftrace_argument(fregs, skb),
+					      direction);
+		if (cause)
+			rdmastat_qp_error(qp, cause, rxe_stat_acked(READ_ONCE(*sequence)));
+	}
 	rcu_read_unlock();
-}
-
-/* A user's completion has another layout than the kernel's, but for its status. */
-static_assert(offsetof(struct ib_wc, status) == offsetof(struct ib_uverbs_wc, status));
-
-/* Only a completion tells that a requester has given up. */
-static void on_completion(unsigned long ip, unsigned long parent_ip,
-			  struct ftrace_ops *tracer, struct ftrace_regs *fregs)
-{
-	const struct ib_cq *cq = (void *)compat_ftrace_argument(fregs, 0);
-	const struct ib_wc *wc = (void *)compat_ftrace_argument(fregs, 1);
-	struct rxe_stat_set *set;
-
-	if (likely(wc->status != IB_WC_RETRY_EXC_ERR && wc->status != IB_WC_RNR_RETRY_EXC_ERR))
-		return;
-
-	rcu_read_lock();
-	if (cq->uobject)
-		set = rdmastat_qpn_set_state(cq->device, ((struct ib_uverbs_wc *)wc)->qp_num);
-	else
-		set = rdmastat_qp_set_state(wc->qp);
-	if (set && wc->status == IB_WC_RETRY_EXC_ERR)
-		this_cpu_inc(set->counts->value[RXE_STAT_RETRIES_EXCEEDED]);
-	else if (set)
-		this_cpu_inc(set->counts->value[RXE_STAT_RNR_RETRIES_EXCEEDED]);
-	rcu_read_unlock();
-}
-
-static void untrace(unsigned int count)
-{
-	while (count--)
-		rxe_stat_untrace(&tracers[count]);
 }
 
 static int arm(void)
 {
-	unsigned int i;
-	int err;
+	int err = rxe_stat_trace(&tracers[RXE_STAT_SENT], on_packet, sending);
 
-	for (i = 0; i < NUM_TRACERS; i++) {
-		err = rxe_stat_trace(&tracers[i], i == COMPLETIONS ? on_completion : on_packet,
-				     functions[i]);
-		if (err) {
-			untrace(i);
-			return err;
-		}
-	}
-	return 0;
+	if (err)
+		return err;
+
+	err = rxe_stat_trace(&tracers[RXE_STAT_RCVD], on_packet, receiving);
+	if (err)
+		rxe_stat_untrace(&tracers[RXE_STAT_SENT]);
+	return err;
 }
 
 static void disarm(void)
 {
-	untrace(NUM_TRACERS);
+	rxe_stat_untrace(&tracers[RXE_STAT_RCVD]);
+	rxe_stat_untrace(&tracers[RXE_STAT_SENT]);
 }
 
 struct rxe_stat_probes rxe_stat_packet_probes =
 	RXE_STAT_PROBES(rxe_stat_packet_probes, arm, disarm);
+
+static int get_probes(void)
+{
+	int err = rxe_stat_probes_get(&rxe_stat_error_probes);
+
+	if (err)
+		return err;
+
+	err = rxe_stat_probes_get(&rxe_stat_packet_probes);
+	if (err)
+		rxe_stat_probes_put(&rxe_stat_error_probes);
+	return err;
+}
 
 static void *set_create(void *priv)
 {
@@ -132,7 +112,7 @@ static void *set_create(void *priv)
 		return ERR_PTR(-ENOMEM);
 
 	set->counts = alloc_percpu(struct rxe_stat_counts);
-	err = set->counts ? rxe_stat_probes_get(&rxe_stat_packet_probes) : -ENOMEM;
+	err = set->counts ? get_probes() : -ENOMEM;
 	if (err) {
 		free_percpu(set->counts);
 		kfree(set);
@@ -146,6 +126,7 @@ static void set_destroy(void *priv, void *state)
 	struct rxe_stat_set *set = state;
 
 	rxe_stat_probes_put(&rxe_stat_packet_probes);
+	rxe_stat_probes_put(&rxe_stat_error_probes);
 	free_percpu(set->counts);
 	kfree(set);
 }

@@ -15,6 +15,31 @@
 	(MLX5_BYTE_OFF(query_q_counter_out, resp_local_length_error) - 4)
 #endif
 
+/*
+ * Asking QUERY_QP for the extension of a QP's context, and the word in that with its
+ * syndromes. Firmware can have them where the header has them as reserved.
+ */
+#ifdef HAVE_MLX5_QP_ERROR_SYNDROME
+#define compat_mlx5_has_syndromes(mdev) \
+	(MLX5_CAP_GEN(mdev, qpc_extension) && MLX5_CAP_GEN(mdev, qp_error_syndrome))
+#define compat_mlx5_ask_for_extension(in)	MLX5_SET(query_qp_in, in, qpc_ext, 1)
+#define COMPAT_MLX5_QUERY_QP_OUT_SIZE		MLX5_ST_SZ_BYTES(query_qp_out)
+#define COMPAT_MLX5_SYNDROMES_OFFSET						\
+	(MLX5_BYTE_OFF(query_qp_out, qp_pas_or_qpc_ext_and_pas) +		\
+	 MLX5_BYTE_OFF(qp_context_extension, error_syndrome))
+#else
+static inline bool compat_mlx5_cap_bit(const struct mlx5_core_dev *mdev, unsigned int bit)
+{
+	return ((const u8 *)mdev->caps.hca[MLX5_CAP_GENERAL]->cur)[bit / 8] & 0x80 >> bit % 8;
+}
+
+#define compat_mlx5_has_syndromes(mdev) \
+	(compat_mlx5_cap_bit(mdev, 0x122) && compat_mlx5_cap_bit(mdev, 0x273))
+#define compat_mlx5_ask_for_extension(in)	(((u8 *)(in))[8] |= 0x80)
+#define COMPAT_MLX5_QUERY_QP_OUT_SIZE		0x1d0
+#define COMPAT_MLX5_SYNDROMES_OFFSET		0x11c
+#endif
+
 /* Has bitmask, of the free command slots, and max_reg_cmds. */
 #ifdef HAVE_MLX5_CMD_VARS
 #define compat_mlx5_cmd_vars(mdev)	(&(mdev)->cmd.vars)

@@ -10,6 +10,7 @@
 #include <linux/module.h>
 #include <linux/stringify.h>
 #include <rdma/ib_verbs.h>
+#include <uapi/rdmastat.h>
 
 /* The most counters, over all its families, that a provider may declare. */
 #define RDMASTAT_MAX_COUNTERS	64
@@ -20,10 +21,16 @@
  * @RDMASTAT_GAUGE: A level, which may fall. It is shown as read.
  * @RDMASTAT_OPTIONAL: Off until ``rdma stat set`` enables it. It has no sysfs
  *	file.
+ * @RDMASTAT_FAILURES: In the family of hardware sets: it rises when a QP of the set
+ *	fails. The QPs of that set are then given to ``query_qp``.
+ * @RDMASTAT_FLUSHES: In the same: the part of those that an orderly teardown
+ *	causes too.
  */
 enum rdmastat_counter_flags {
 	RDMASTAT_GAUGE		= BIT(0),
 	RDMASTAT_OPTIONAL	= BIT(1),
+	RDMASTAT_FAILURES	= BIT(2),
+	RDMASTAT_FLUSHES	= BIT(3),
 };
 
 /**
@@ -164,17 +171,35 @@ enum rdmastat_flow_binding {
 };
 
 /**
+ * struct rdmastat_qp_status - what firmware says of one QP
+ * @failed: It is in a state of error. Only then does the rest matter.
+ * @cause: An &enum ib_wc_status, or RDMASTAT_CAUSE_UNKNOWN.
+ * @vendor_err: As in its completion, or 0.
+ * @has_acked_psn: @acked_psn is known.
+ * @acked_psn: The last PSN that its peer acknowledged, or else the one before its first.
+ */
+struct rdmastat_qp_status {
+	bool failed;
+	u8 cause;
+	u8 vendor_err;
+	bool has_acked_psn;
+	u32 acked_psn;
+};
+
+/**
  * struct rdmastat_attachment - what a provider says of one device
  * @priv: Passed to every later callback.
  * @features: Compared with each counter's ``needs``.
  * @max_sets: How many sets the device can have, besides the default one.
  * @reason: On failure, why the device is declined. A string constant.
+ * @reports_failures: rdmastat_qp_error() is called for every QP that fails.
  */
 struct rdmastat_attachment {
 	void *priv;
 	u16 features;
 	unsigned int max_sets;
 	const char *reason;
+	bool reports_failures;
 };
 
 /**
@@ -201,6 +226,9 @@ struct rdmastat_attachment {
  *	different devices may overlap.
  * @detach: Optional. Undo @attach. No other callback for the device is running
  *	or will run, and the device still answers.
+ * @query_qp: Optional; without it, the driver's is used. Fill in the zeroed status
+ *	of the QP with that number, which may be destroyed meanwhile. Return 0 or a
+ *	negative errno. Runs as a family's ``query`` does.
  */
 struct rdmastat_provider {
 	const char *name;
@@ -216,6 +244,7 @@ struct rdmastat_provider {
 	bool on_demand;
 	int (*attach)(struct ib_device *ibdev, struct rdmastat_attachment *att);
 	void (*detach)(void *priv);
+	int (*query_qp)(void *priv, u32 qpn, struct rdmastat_qp_status *status);
 };
 
 int rdmastat_register_provider(const struct rdmastat_provider *provider);
@@ -223,6 +252,8 @@ void rdmastat_unregister_provider(const struct rdmastat_provider *provider);
 void *rdmastat_qp_set_state(const struct ib_qp *qp);
 void *rdmastat_qp_state(const struct ib_qp *qp, u32 **scratch);
 void *rdmastat_qpn_set_state(const struct ib_device *ibdev, u32 qpn);
+const struct ib_qp *rdmastat_qp_by_number(const struct ib_device *ibdev, u32 qpn);
+void rdmastat_qp_error(const struct ib_qp *qp, u8 cause, u8 acked);
 
 /**
  * module_rdmastat_provider() - the init and exit of a module that is a provider

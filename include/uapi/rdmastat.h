@@ -5,6 +5,7 @@
 
 #define RDMASTAT_GENL_NAME	"rdmastat"
 #define RDMASTAT_GENL_VERSION	1
+#define RDMASTAT_MCGRP_FAILURES	"failures"
 
 enum {
 	RDMASTAT_CMD_UNSPEC,
@@ -16,6 +17,9 @@ enum {
 	RDMASTAT_CMD_STATUS_GET,
 	RDMASTAT_CMD_OWNER_GET,
 	RDMASTAT_CMD_CALLER_GET,
+	RDMASTAT_CMD_QP_GET,
+	RDMASTAT_CMD_FAILURE_GET,
+	RDMASTAT_CMD_FAILURE_NTF,
 
 	__RDMASTAT_CMD_MAX,
 	RDMASTAT_CMD_MAX = __RDMASTAT_CMD_MAX - 1
@@ -63,6 +67,29 @@ enum {
 	RDMASTAT_A_INCOMPLETE_JOBS,	/* u32 */
 	RDMASTAT_A_SEES_NODE,		/* flag */
 	RDMASTAT_A_JOBS_ARE_OWNERS,	/* flag */
+	RDMASTAT_A_ASK_DRIVER,		/* flag */
+	RDMASTAT_A_PROCESS,		/* string */
+	RDMASTAT_A_QP_TYPE,		/* u32, as in nldev */
+	RDMASTAT_A_QP_STATE,		/* u32, the same, absent if it is not known */
+	RDMASTAT_A_AGE,			/* u64, in milliseconds */
+	RDMASTAT_A_SGID,		/* 16 bytes */
+	RDMASTAT_A_SGID_INDEX,		/* u32 */
+	RDMASTAT_A_DGID,		/* 16 bytes */
+	RDMASTAT_A_DLID,		/* u32 */
+	RDMASTAT_A_DEST_QPN,		/* u32 */
+	RDMASTAT_A_ROCE,		/* flag */
+	RDMASTAT_A_PEER_HIDDEN,		/* flag */
+	RDMASTAT_A_CAUSE,		/* u32, RDMASTAT_CAUSE_* */
+	RDMASTAT_A_VENDOR_ERR,		/* u32 */
+	RDMASTAT_A_ACKED,		/* u32, RDMASTAT_ACKED_* */
+	RDMASTAT_A_ROSE,		/* string, of names and commas */
+	RDMASTAT_A_SERIAL,		/* u64 */
+	RDMASTAT_A_TIME,		/* u64, in milliseconds since 1970 */
+	RDMASTAT_A_FAILURES,		/* u32 for each cause */
+	RDMASTAT_A_WATCH,		/* u32, RDMASTAT_WATCH_* */
+	RDMASTAT_A_DROPPED,		/* u64 */
+	RDMASTAT_A_PENDING,		/* u32 */
+	RDMASTAT_A_UNCHECKED,		/* u64 */
 
 	__RDMASTAT_A_MAX,
 	RDMASTAT_A_MAX = __RDMASTAT_A_MAX - 1
@@ -115,6 +142,32 @@ enum {
 
 	__RDMASTAT_OWNER_MAX,
 	RDMASTAT_OWNER_MAX = __RDMASTAT_OWNER_MAX - 1
+};
+
+/* Why a QP has failed. Between the first two are the values of enum ibv_wc_status. */
+enum {
+	RDMASTAT_CAUSE_UNKNOWN,
+	RDMASTAT_CAUSE_QP_FATAL	= 32,
+	RDMASTAT_CAUSE_QP_REQ_ERR,
+	RDMASTAT_CAUSE_QP_ACCESS_ERR,
+
+	RDMASTAT_NUM_CAUSES
+};
+
+/* Whether the peer has acknowledged any of a QP's requests. */
+enum {
+	RDMASTAT_ACKED_UNKNOWN,
+	RDMASTAT_ACKED_NEVER,
+	RDMASTAT_ACKED_SOME,
+};
+
+/* How the failures of a device are found. */
+enum {
+	RDMASTAT_WATCH_NONE,
+	RDMASTAT_WATCH_DRIVER,
+	RDMASTAT_WATCH_QUERIES,
+	RDMASTAT_WATCH_COUNTERS,
+	RDMASTAT_WATCH_REPORTS,
 };
 
 #endif

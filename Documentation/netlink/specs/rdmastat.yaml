@@ -60,6 +60,62 @@ definitions:
       -
         name: kernel
         doc: A module that uses verbs.
+  -
+    name: cause
+    type: enum
+    doc: |
+      Why a QP has failed. The values from 1 to 31 are those of enum
+      ibv_wc_status.
+    entries:
+      -
+        name: unknown
+        doc: The device does not say.
+      -
+        name: qp-fatal
+        value: 32
+        doc: As IBV_EVENT_QP_FATAL.
+      -
+        name: qp-req-err
+        doc: As IBV_EVENT_QP_REQ_ERR.
+      -
+        name: qp-access-err
+        doc: As IBV_EVENT_QP_ACCESS_ERR.
+  -
+    name: acked
+    type: enum
+    doc: Whether the peer has acknowledged any of a QP's requests.
+    entries:
+      -
+        name: unknown
+        doc: That cannot be told.
+      -
+        name: never
+        doc: It has not.
+      -
+        name: some
+        doc: It has.
+  -
+    name: watch
+    type: enum
+    doc: How the failures of a device are found.
+    entries:
+      -
+        name: none
+        doc: They are not.
+      -
+        name: driver
+        doc: |
+          The driver is asked about each QP at its teardown, and on request.
+      -
+        name: queries
+        doc: The same through the provider, which may know the cause.
+      -
+        name: counters
+        doc: |
+          The provider is asked about the QPs of a set that counts a failure.
+      -
+        name: reports
+        doc: The provider reports each one.
 
 attribute-sets:
   -
@@ -227,6 +283,115 @@ attribute-sets:
         name: jobs-are-owners
         type: flag
         doc: The parameter "jobs" is on.
+      -
+        name: ask-driver
+        type: flag
+        doc: |
+          In a request. Ask about every running QP, where watch is driver or
+          queries.
+      -
+        name: process
+        type: string
+        doc: The name of the process that made the QP.
+      -
+        name: qp-type
+        type: u32
+        doc: As in nldev.
+      -
+        name: qp-state
+        type: u32
+        doc: As in nldev. The last that it was asked for or seen in.
+      -
+        name: age
+        type: u64
+        doc: |
+          How long the QP has or had lived, in milliseconds. Absent if it is
+          older than the module.
+      -
+        name: sgid
+        type: binary
+        doc: The local GID.
+      -
+        name: sgid-index
+        type: u32
+        doc: Its place in the table of the port.
+      -
+        name: dgid
+        type: binary
+        doc: The peer's GID. On RoCE v2 that is its IP address.
+      -
+        name: dlid
+        type: u32
+        doc: The peer's LID.
+      -
+        name: dest-qpn
+        type: u32
+        doc: The number of the peer's QP.
+      -
+        name: roce
+        type: flag
+        doc: The connection is on RoCE.
+      -
+        name: peer-hidden
+        type: flag
+        doc: |
+          It has a peer, which only its owner and a reader with CAP_NET_ADMIN
+          may know.
+      -
+        name: cause
+        type: u32
+        enum: cause
+        doc: Present if the QP has failed.
+      -
+        name: vendor-err
+        type: u32
+        doc: As in its completion.
+      -
+        name: acked
+        type: u32
+        enum: acked
+        doc: At the time of the failure.
+      -
+        name: rose
+        type: string
+        doc: |
+          If the cause is unknown, the counters of failures that rose in the
+          QP's set since it was last known to be good. There are commas between
+          them.
+      -
+        name: serial
+        type: u64
+        doc: Numbers the failures of a device, from 1 at each load.
+      -
+        name: time
+        type: u64
+        doc: When the failure was noticed, in milliseconds since 1970.
+      -
+        name: failures
+        type: binary
+        doc: |
+          How many of the owner's QPs have failed, as a u32 for each cause.
+          Absent if none has.
+      -
+        name: watch
+        type: u32
+        enum: watch
+        doc: It follows the provider.
+      -
+        name: dropped
+        type: u64
+        doc: |
+          How many records of failures have gone for lack of room or memory.
+      -
+        name: pending
+        type: u32
+        doc: How many QPs are waiting to be asked about.
+      -
+        name: unchecked
+        type: u64
+        doc: |
+          How many QPs were torn down while firmware would not say if they had
+          failed.
   -
     name: counter
     attributes:
@@ -407,6 +572,10 @@ operations:
             - missed-binds
             - incomplete-netns
             - incomplete-jobs
+            - watch
+            - pending
+            - dropped
+            - unchecked
             - family
     -
       name: owner-get
@@ -441,6 +610,7 @@ operations:
             - ended
             - former-inode
             - whole-port
+            - failures
             - port
             - sets
             - qps
@@ -459,3 +629,103 @@ operations:
             - owner-id
             - sees-node
             - jobs-are-owners
+    -
+      name: qp-get
+      doc: |
+        A message for each QP, whose number is id. Unless no-counters is given,
+        the sets are read first, and the dump waits up to 1.5 s for the QPs that
+        they cast doubt on.
+      attribute-set: rdmastat
+      dump:
+        request:
+          attributes:
+            - dev-index
+            - max-age
+            - owner-kind
+            - owner-id
+            - no-counters
+            - ask-driver
+        reply:
+          attributes:
+            - dev-index
+            - dev-name
+            - netns-cookie
+            - netns-inode
+            - owner-kind
+            - owner-id
+            - port
+            - id
+            - qp-type
+            - pid
+            - process
+            - age
+            - cause
+            - dest-qpn
+            - roce
+            - dlid
+            - dgid
+            - sgid-index
+            - sgid
+            - peer-hidden
+            - qp-state
+    -
+      name: failure-get
+      doc: |
+        A message for each QP that has failed and is still on record, after the
+        same wait. With since, only those that were recorded no longer ago.
+      attribute-set: rdmastat
+      dump:
+        request:
+          attributes:
+            - dev-index
+            - max-age
+            - owner-kind
+            - owner-id
+            - no-counters
+            - ask-driver
+            - since
+        reply:
+          attributes:
+            - dev-index
+            - dev-name
+            - netns-cookie
+            - netns-inode
+            - owner-kind
+            - owner-id
+            - kernel-name
+            - cgroup
+            - comm
+            - uid
+            - former-inode
+            - port
+            - id
+            - qp-type
+            - pid
+            - process
+            - age
+            - cause
+            - dest-qpn
+            - roce
+            - dlid
+            - dgid
+            - sgid-index
+            - sgid
+            - peer-hidden
+            - serial
+            - time
+            - acked
+            - vendor-err
+            - rose
+    -
+      name: failure-ntf
+      doc: |
+        Sent for each failure, to the initial network namespace and to its
+        owner's. It has the owner's kind and id, and not its names.
+      notify: failure-get
+      mcgrp: failures
+
+mcast-groups:
+  list:
+    -
+      name: failures
+      doc: Joining needs CAP_NET_ADMIN in the socket's network namespace.
