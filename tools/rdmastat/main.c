@@ -5,11 +5,13 @@
 
 #include "cmd/apply.h"
 #include "cmd/explain.h"
+#include "cmd/failures.h"
 #include "cmd/metrics.h"
 #include "cmd/run.h"
 #include "cmd/show.h"
 #include "cmd/status.h"
 #include "cmd/top.h"
+#include "model/address.h"
 #include "out/json.h"
 #include "out/text.h"
 
@@ -19,7 +21,7 @@
 static const struct command {
 	const char *name;
 	const char *arguments;
-	/* The short options that it takes, besides the common ones. */
+	/* The letters of the options that it takes, besides the common ones. */
 	const char *options;
 	int (*run)(const struct options *options, char **words);
 	const char *summary;
@@ -32,6 +34,10 @@ static const struct command {
 	  "the counts of each job, container and kernel user" },
 	{ "run", "-- COMMAND...", "aco", run_command,
 	  "what this job counts while COMMAND runs" },
+	{ "qp", "", "oOPE", run_qp,
+	  "live QPs, with their owners and peers" },
+	{ "failures", "[FILE...]", "osOPFM", run_failures,
+	  "which connection died, to which peer, and why" },
 	{ "netns", "[INTERVAL [COUNT]]", "aco", show_namespaces,
 	  "the counts of each network namespace" },
 	{ "mr", "", "co", show_mrs,
@@ -41,7 +47,7 @@ static const struct command {
 	{ "status", "", "no", run_status,
 	  "whether the numbers are fresh and whole" },
 	{ "explain", "[NAME...]", "o", run_explain,
-	  "what a counter means, and what to check" },
+	  "what a counter or status means, and what to check" },
 	{ "metrics", "", "co", run_metrics,
 	  "everything, for Prometheus" },
 	{ "apply", "", "fn", run_apply,
@@ -60,7 +66,12 @@ static void print_help(void)
 	      "  -d, --device DEV[/PORT]  only these devices (wildcards, commas)\n"
 	      "  -c, --counter NAME       only these counters (wildcards, commas)\n"
 	      "  -a, --all                counters at zero too\n"
-	      "  -s, --since DURATION     owners that have ended too, such as in 10m\n"
+	      "  -s, --since DURATION     ended owners, or failures, of the last 10m, say\n"
+	      "      --owner NAME         only the QPs of this owner (wildcards)\n"
+	      "      --peer ADDRESS       only those to this address or LID (wildcards)\n"
+	      "      --failing            only those that have failed\n"
+	      "      --follow             go on printing failures as they come\n"
+	      "      --merge              rank the endpoints in FILEs of many nodes' failures\n"
 	      "  -o, --output FILE        replace FILE with the output, in one step\n"
 	      "  -f, --file FILE          the settings to apply (/etc/rdmastat.conf)\n"
 	      "  -n, --dry-run            change nothing, and ask no firmware\n"
@@ -100,6 +111,16 @@ static void add_counters(struct filter *filter, char *patterns)
 	}
 }
 
+static const char *parse_peer(const char *typed)
+{
+	static char text[ADDRESS_SIZE];
+	const char *peer = address_as_typed(text, typed);
+
+	if (!peer)
+		fail(EXIT_USAGE, "a peer is an IP address, a GID or a LID, not \"%s\"", typed);
+	return peer;
+}
+
 static void take_option(struct options *options, int option)
 {
 	switch (option) {
@@ -126,6 +147,21 @@ static void take_option(struct options *options, int option)
 		break;
 	case 'n':
 		options->dry_run = true;
+		break;
+	case 'O':
+		options->filter.owner = optarg;
+		break;
+	case 'P':
+		options->filter.peer = parse_peer(optarg);
+		break;
+	case 'E':
+		options->filter.failing = true;
+		break;
+	case 'F':
+		options->follow = true;
+		break;
+	case 'M':
+		options->merge = true;
 		break;
 	case 'h':
 		print_help();
@@ -158,6 +194,15 @@ int main(int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		{ "file", required_argument, NULL, 'f' },
 		{ "dry-run", no_argument, NULL, 'n' },
+		/* These have no short form. */
+		{ "owner", required_argument, NULL, 'O' },
+		{ "peer", required_argument, NULL, 'P' },
+		{ "failing", no_argument, NULL, 'E' },
+		{ "follow", no_argument, NULL, 'F' },
+		{ "merge", no_argument, NULL, 'M' },
+		/* These were short enough before the others came. */
+		{ "o", required_argument, NULL, 'o' },
+		{ "f", required_argument, NULL, 'f' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{}

@@ -19,7 +19,7 @@ _rdmastat() {
 
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
-		-[dcsof] | --device | --counter | --since | --output | --file) ((i++)) ;;
+		-[dcsof] | --device | --counter | --since | --output | --file | --owner | --peer) ((i++)) ;;
 		-*) ;;
 		*) command=${command:-${COMP_WORDS[i]}} ;;
 		esac
@@ -34,10 +34,14 @@ _rdmastat() {
 		compopt -o default
 		return
 		;;
-	*,-*,*) offer='--json --device --counter --all --since --output --file --dry-run --help --version' ;;
+	*,-*,*)
+		offer='--json --device --counter --all --since --owner --peer --failing'
+		offer+=' --follow --merge --output --file --dry-run --help --version'
+		;;
+	*,failures) compopt -o default ;;
 	-c,* | --counter,* | *,explain) offer=$(_rdmastat_counters) ;;
 	top,*,top) offer='port container process mr owner' ;;
-	*,) offer='show top owner run netns mr flow status explain metrics apply' ;;
+	*,) offer='show top owner run qp failures netns mr flow status explain metrics apply' ;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "$offer" -- "$current")
 }

@@ -85,3 +85,10 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Requests on {{ $labels.device }}/{{ $labels.port }} ran out of retries.
+
+      # One failure is a job's own affair. Several to one peer point to that peer.
+      - alert: RdmaPeerFails
+        expr: sum by (peer) (rdmastat_peer_qp_failures{peer!="other"}) >= 3
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $value }} connections to {{ $labels.peer }} have failed: run "rdmastat failures".'

@@ -33,7 +33,16 @@ tests:
       - {series: 'rdmastat_owner_start_time_seconds{device="mlx5_0",kind="kernel",id="3"}', values: 0x20}
       - {series: 'rdmastat_owner_info{device="mlx5_0",kind="kernel",id="3",owner="nvme_rdma"}', values: 1x20}
       - {series: 'rdmastat_owner_uncounted_qps{device="mlx5_0",kind="kernel",id="3"}', values: 2x20}
+      - {series: 'rdmastat_peer_qp_failures{instance="a",peer="192.0.2.7"}', values: _x13 2x7}
+      - {series: 'rdmastat_peer_qp_failures{instance="b",peer="192.0.2.7"}', values: _x14 1x6}
+      - {series: 'rdmastat_peer_qp_failures{instance="b",peer="192.0.2.8"}', values: 2x20}
+      - {series: 'rdmastat_peer_qp_failures{instance="b",peer="other"}', values: 9x20}
     alert_rule_test:
+      - eval_time: 15m
+        alertname: RdmaPeerFails
+        exp_alerts:
+          - exp_labels: {severity: critical, peer: 192.0.2.7}
+            exp_annotations: {summary: '3 connections to 192.0.2.7 have failed: run "rdmastat failures".'}
       - eval_time: 15m
         alertname: RdmastatCannotSeeNode
         exp_alerts:

@@ -3,7 +3,47 @@
 #include <fnmatch.h>
 
 #include "cmd/explain.h"
+#include "model/causes.h"
 #include "out/file.h"
+#include "util/text.h"
+
+static const char *after_word(const char *name)
+{
+	return strchr(name, '_') + 1;
+}
+
+static bool names_cause(const char *pattern, uint32_t number)
+{
+	const struct cause *cause = cause_of(number);
+	const char *name = cause->info.name;
+	unsigned int typed;
+
+	if (!cause->info.group)
+		return false;
+	if (text_parse_number(pattern, UINT_MAX, &typed))
+		return typed == number && cause_is_status(number);
+
+	/* The kernel says IB_WC_, and messages often leave out the prefix. */
+	if (!strncasecmp(pattern, "IB_", 3))
+		pattern += 3;
+	return !fnmatch(pattern, name, FNM_CASEFOLD) ||
+	       !fnmatch(pattern, after_word(name), FNM_CASEFOLD) ||
+	       !fnmatch(pattern, after_word(after_word(name)), FNM_CASEFOLD) ||
+	       !strcasecmp(pattern, cause->words);
+}
+
+static bool add_causes(struct obstack *entries, const char *pattern)
+{
+	bool found = false;
+
+	for (uint32_t number = 0; number < RDMASTAT_NUM_CAUSES; number++) {
+		if (names_cause(pattern, number)) {
+			obstack_ptr_grow(entries, &cause_of(number)->info);
+			found = true;
+		}
+	}
+	return found;
+}
 
 static void add_matches(struct obstack *entries, const char *pattern)
 {
@@ -15,7 +55,7 @@ static void add_matches(struct obstack *entries, const char *pattern)
 			found = true;
 		}
 	}
-	if (!found)
+	if (!found && !add_causes(entries, pattern))
 		fail(EXIT_FAILURE, "no counter is named \"%s\", try a wildcard: '*%s*'", pattern,
 		     pattern);
 }

@@ -13,6 +13,8 @@ struct options {
 	struct filter filter;
 	bool all;
 	bool dry_run;
+	bool follow;
+	bool merge;
 	const char *output;
 	const char *config;
 };

@@ -47,7 +47,7 @@ static struct sample *take_fresh(const struct filter *filter)
 	pause.due += pause.interval;
 	schedule_sleep(&pause);
 	sample_free(sample);
-	return genl_sample(filter, OWN);
+	return genl_sample(filter, OWN | WITH_FAILURES);
 }
 
 /* A process of its own, so that nothing which goes wrong here can reach the command. */
@@ -64,6 +64,7 @@ static __noreturn void meter(const struct options *options, int line)
 
 	after = take_fresh(&options->filter);
 	rates_compute(after, before);
+	failures_subtract(after, before);
 	for_each(struct record, record, after->records[RECORD_OWNER])
 		keep_gains(record);
 	options->printer->records(after->records[RECORD_OWNER], options_want_zeros(options));

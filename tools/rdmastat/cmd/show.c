@@ -18,7 +18,7 @@ static bool has_values(const struct record *records)
 
 static struct sample *take(const struct filter *filter, enum record_kind kind)
 {
-	struct sample *sample = genl_sample(filter, BIT(kind));
+	struct sample *sample = genl_sample(filter, BIT(kind) | WITH_FAILURES);
 
 	if (kind == RECORD_PORT && filter->num_counters && !has_values(sample->records[kind]))
 		fail(EXIT_FAILURE, "no counter matches --counter, see \"rdmastat --all\"");

@@ -12,6 +12,9 @@
 #include "out/screen.h"
 #include "sys/genl.h"
 
+/* In seconds: how far back the detail pane shows failures. */
+#define FAILED_SINCE	600
+
 struct top {
 	struct screen screen;
 	struct schedule schedule;
@@ -32,7 +35,8 @@ static void measure(struct top *top)
 {
 	/* The host's row then starts from no less than it had: see settle(). */
 	unsigned int wanted = view_records(top->screen.view) | (top->sample ? 0 : PORTS_LAST);
-	struct sample *sample = genl_sample(&top->filter, wanted);
+	bool details = top->filter.failed_since;
+	struct sample *sample = genl_sample(&top->filter, wanted | (details ? WITH_FAILURES : 0));
 	struct ranking *ranking = NULL;
 
 	if (top->sample) {
@@ -127,6 +131,7 @@ int run_top(const struct options *options, char **words)
 	top.schedule = parse_schedule(words);
 	top.screen.interval = top.schedule.interval;
 	top.filter.since = schedule_reach(&top.schedule, HISTORY_LENGTH);
+	top.filter.failed_since = options->printer->for_people ? FAILED_SINCE : 0;
 	measure(&top);
 
 	if (options->printer->for_people) {

@@ -52,6 +52,9 @@ static bool feeds(const struct family *family, const struct record *record)
 							    !strcmp(family->name, "sets");
 	case RECORD_FLOW:
 		return !strcmp(family->name, "flows");
+	case RECORD_QP:
+	case RECORD_FAILURE:
+		return false;
 	case RECORD_MR:
 		/* Drivers count these themselves, without firmware. */
 		return false;

@@ -2,10 +2,13 @@
 #include <ctype.h>
 #include <uapi/rdmastat.h>
 
+#include "model/causes.h"
+#include "model/failures.h"
 #include "model/health.h"
 #include "model/metrics.h"
 
 #define NAME_SIZE	128
+#define MAX_PEERS	16
 
 struct builder {
 	const struct sample *sample;
@@ -179,6 +182,53 @@ static void add_owner(struct builder *b, const struct record *record)
 	add(b, "gauge", "rdmastat_owner_info", 1, "The names of the owner.");
 }
 
+static void add_failures(struct builder *b, const struct record *owner)
+{
+	for (int i = 0; owner->usage.failures && i < RDMASTAT_NUM_CAUSES; i++) {
+		if (!owner->usage.failures[i])
+			continue;
+		start_owner_labels(b, owner);
+		add_label(b, "cause", cause_of(i)->info.name);
+		add(b, "counter", "rdmastat_owner_qp_failures_total", owner->usage.failures[i],
+		    "The owner's QPs that went into error without being asked to.");
+	}
+}
+
+static void add_peer(struct builder *b, const struct device *device, const char *peer,
+		     unsigned int connections)
+{
+	start_labels(b, device->ifindex, 0);
+	add_label(b, "peer", peer);
+	add(b, "gauge", "rdmastat_peer_qp_failures", connections,
+	    "The QPs to the peer that have failed in the last 10 minutes.");
+}
+
+/* The worst few peers have a series each, and the rest share one. */
+static void add_peers(struct builder *b, const struct device *device)
+{
+	struct endpoints peers = { .arena = b->arena };
+	unsigned int named = 0, rest = 0;
+
+	for_each(const struct record, failure, b->sample->records[RECORD_FAILURE]) {
+		if (failure->key.ifindex != device->ifindex)
+			continue;
+		if (failure->connection->peer)
+			endpoints_add(&peers, failure->connection->peer, "", NULL);
+		else
+			rest++;
+	}
+	endpoints_rank(&peers);
+	for_each_endpoint(peer, &peers) {
+		if (named++ < MAX_PEERS)
+			add_peer(b, device, peer->address, peer->connections);
+		else
+			rest += peer->connections;
+	}
+	if (rest)
+		add_peer(b, device, "other", rest);
+	endpoints_free(&peers);
+}
+
 /* A namespace that has not used a device would show zeros, which are not the node's. */
 static bool is_blind_to(const struct sample *sample, uint32_t ifindex)
 {
@@ -222,6 +272,13 @@ static void add_device(struct builder *b, const struct device *device)
 	if (device->has_missed_binds)
 		add(b, "counter", "rdmastat_missed_binds_total", device->missed_binds,
 		    "QPs that found no set of their owner's.");
+	if (device->has_watch && device->watch != RDMASTAT_WATCH_NONE) {
+		add(b, "counter", "rdmastat_qp_failures_dropped_total", device->dropped,
+		    "Records of failures that were dropped. Their owners still count them.");
+		add(b, "counter", "rdmastat_unchecked_qps_total", device->unchecked,
+		    "QPs that ended while firmware would not say whether they had failed.");
+	}
+	add_peers(b, device);
 
 	start_labels(b, device->ifindex, 0);
 	add_label(b, "provider", device->provider ?: "none");
@@ -249,9 +306,11 @@ const struct metric *metrics_of(struct sample *sample, bool loaded)
 	}
 	for_each(const struct record, netns, sample->records[RECORD_NETNS])
 		add_netns(&b, netns);
-	for_each(const struct record, owner, sample->records[RECORD_OWNER])
+	for_each(const struct record, owner, sample->records[RECORD_OWNER]) {
 		if (!record_is_hosts(owner))
 			add_owner(&b, owner);
+		add_failures(&b, owner);
+	}
 	for_each(const struct device, device, sample->devices)
 		add_device(&b, device);
 

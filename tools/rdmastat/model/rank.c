@@ -112,6 +112,8 @@ static void add_record(struct obstack *arena, struct row *row, const struct reco
 	}
 	if (!row->stale)
 		row->stale = record->stale;
+	if (!row->mishaps && record->kind == RECORD_OWNER)
+		row->mishaps = record->usage.mishaps;
 }
 
 static void subtract_record(struct row *row, const struct record *record)
@@ -338,7 +340,8 @@ struct ranking *rank(struct sample *sample, enum view view, const struct ranking
 		settle(row, before, sample->interval);
 		summarise(row, before);
 		/* One that has ended stays for as long as there is something to see. */
-		if (!row->owner || !record_is_over(row->record) || row->mostly || row->trouble.sum)
+		if (!row->owner || !record_is_over(row->record) || row->mostly ||
+		    row->trouble.sum || row->mishaps)
 			ranking->rows[ranking->num_rows++] = row;
 	}
 	qsort(ranking->rows, ranking->num_rows, sizeof(*ranking->rows), worst_first);

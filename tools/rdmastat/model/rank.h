@@ -47,6 +47,7 @@ struct row {
 	const struct owner *owner;
 	const char *who, *link;
 	const struct stale *stale;
+	const struct mishap *mishaps;
 	/* The module has counted it, so the other rows need not be taken away. */
 	bool counted;
 	struct rate *rates;

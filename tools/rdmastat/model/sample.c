@@ -114,6 +114,23 @@ bool owner_is_job(const struct identity *identity)
 	return identity->kind > RDMASTAT_OWNER_NETNS;
 }
 
+/* The key of the record of the owner that @record is about, or belongs to. */
+struct record_key owner_key_of(const struct record *record)
+{
+	const struct identity *identity = record->owner.identity;
+	struct record_key key = record->key;
+
+	key.id = 0;
+	if (owner_is_job(identity))
+		key.id = identity->id * (RDMASTAT_OWNER_MAX + 1) + identity->kind;
+	return key;
+}
+
+const char *record_owner_name(const struct record *record)
+{
+	return record->owner.identity ? record->owner.identity->name : "(unknown)";
+}
+
 /* It has what is no owner's. */
 bool record_is_hosts(const struct record *record)
 {

@@ -73,6 +73,8 @@ enum record_kind {
 	RECORD_SET,
 	RECORD_MR,
 	RECORD_FLOW,
+	RECORD_QP,
+	RECORD_FAILURE,
 	NUM_RECORD_KINDS
 };
 
@@ -90,6 +92,37 @@ struct stale {
 	struct stale *next;
 };
 
+/* A QP, or its failure. What is not known is 0 or NULL. */
+struct connection {
+	uint32_t qpn, type;
+	bool has_state, has_age, has_gid_index;
+	uint32_t state, gid_index;
+	uint64_t age_ms;
+	int pid;
+	const char *process;
+
+	/* Each is an IP address, a GID or "lid:N". */
+	const char *local, *peer;
+	uint32_t peer_lid, peer_qpn;
+	/* The reader may not know the peer. */
+	bool peer_hidden;
+
+	bool failed;
+	/* RDMASTAT_CAUSE_* and RDMASTAT_ACKED_* values. */
+	uint32_t cause, acked, vendor_err;
+	/* The counters that rose, with commas between them. */
+	const char *rose;
+	/* In milliseconds since 1970. */
+	uint64_t time;
+};
+
+/* So many QPs of one owner have failed in one way. The last to do so is @example. */
+struct mishap {
+	const struct connection *example;
+	unsigned int count;
+	struct mishap *next;
+};
+
 struct record {
 	enum record_kind kind;
 	struct record_key key;
@@ -104,7 +137,12 @@ struct record {
 		struct {
 			uint32_t sets, uncounted_qps, lifespan_ms;
 			uint64_t missed_binds;
+			/* By cause, or NULL if it has had none. */
+			uint32_t *failures;
+			/* Those that are still on record, the commonest first. */
+			struct mishap *mishaps;
 		} usage;
+		struct connection *connection;
 		struct {
 			uint64_t size;
 		} mr;
@@ -147,6 +185,10 @@ struct device {
 	bool has_sets, has_missed_binds;
 	uint32_t sets, max_sets, incomplete_netns, incomplete_jobs;
 	uint64_t missed_binds;
+	/* Of failures. @watch is an RDMASTAT_WATCH_* value. */
+	bool has_watch;
+	uint32_t watch, pending;
+	uint64_t dropped, unchecked;
 	struct family *families;
 	struct problem *problems;
 	/* What it does not count, by design. */
@@ -192,6 +234,8 @@ const char *counter_rate_unit(const struct counter *counter);
 const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner);
 const char *owner_kind_name(const struct identity *identity);
 bool owner_is_job(const struct identity *identity);
+struct record_key owner_key_of(const struct record *record);
+const char *record_owner_name(const struct record *record);
 bool record_is_hosts(const struct record *record);
 bool record_is_over(const struct record *record);
 bool record_has_moved(const struct record *record);

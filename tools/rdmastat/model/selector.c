@@ -2,6 +2,7 @@
 /* Naming devices, ports and counters, on the command line and in the settings. */
 #include <fnmatch.h>
 
+#include "model/address.h"
 #include "model/selector.h"
 #include "util/text.h"
 
@@ -56,6 +57,27 @@ static bool wants_counter(const struct filter *filter, const char *name)
 		if (!fnmatch(filter->counters[i], name, 0))
 			return true;
 	return false;
+}
+
+static bool wants_peer(const char *pattern, const struct connection *connection)
+{
+	char lid[ADDRESS_SIZE];
+
+	return (connection->peer && !fnmatch(pattern, connection->peer, 0)) ||
+	       (connection->peer_lid &&
+		!strcmp(pattern, address_of_lid(lid, connection->peer_lid)));
+}
+
+/* A name can have brackets in it, as "net:[1]" does. */
+bool filter_wants_connection(const struct filter *filter, const struct record *record)
+{
+	const char *owner = record_owner_name(record);
+
+	if (filter->owner && strcmp(filter->owner, owner) && fnmatch(filter->owner, owner, 0))
+		return false;
+	if (filter->peer && !wants_peer(filter->peer, record->connection))
+		return false;
+	return !filter->failing || record->connection->failed;
 }
 
 static void filter_record(const struct filter *filter, struct record *record)

@@ -22,6 +22,11 @@ struct filter {
 	size_t num_counters;
 	/* In seconds. Owners that ended no longer ago are wanted too. */
 	double since;
+	/* The same for failures, which are all wanted if this is 0. */
+	double failed_since;
+	/* --owner and --peer, or NULL. */
+	const char *owner, *peer;
+	bool failing;
 };
 
 bool selector_parse(struct selector *selector, const char *text);
@@ -31,6 +36,7 @@ bool selector_is_pattern(const struct selector *selector);
 bool filter_add_device(struct filter *filter, const char *pattern);
 void filter_add_counter(struct filter *filter, const char *pattern);
 bool filter_wants_port(const struct filter *filter, const char *device, unsigned int port);
+bool filter_wants_connection(const struct filter *filter, const struct record *record);
 void filter_values(const struct filter *filter, struct sample *sample);
 
 #endif

@@ -1,65 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* JSON: an array of objects, on one line. */
-#include <json.h>
 #include <uapi/rdmastat.h>
 
 #include "model/health.h"
 #include "model/names.h"
 #include "out/json.h"
-
-/* These two take over @value, and return it. */
-static struct json_object *add(struct json_object *object, const char *key,
-			       struct json_object *value)
-{
-	return need(json_object_object_add(need(object), key, need(value)) ? NULL : value);
-}
-
-static struct json_object *append(struct json_object *array, struct json_object *value)
-{
-	return need(json_object_array_add(need(array), need(value)) ? NULL : value);
-}
-
-static void add_number(struct json_object *object, const char *key, uint64_t number)
-{
-	add(object, key, json_object_new_uint64(number));
-}
-
-static void add_real(struct json_object *object, const char *key, double number)
-{
-	char text[40];
-
-	snprintf(text, sizeof(text), "%.3f", number);
-	add(object, key, json_object_new_double_s(number, text));
-}
-
-/* Without @text, the key is left out. */
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	if (text)
-		add(object, key, json_object_new_string(text));
-}
-
-/* Frees @array. JSON allows some characters raw that a terminal would obey. */
-static void print(struct json_object *array)
-{
-	const char *json = json_object_to_json_string_ext(need(array),
-							  JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	for (const unsigned char *s = need((void *)json); *s; s++) {
-		if (*s == 0x7f || (s[0] == 0xc2 && s[1] < 0xa0))
-			printf("\\u%04x", *s == 0x7f ? *s : *++s);
-		else
-			putchar_unlocked(*s);
-	}
-	putchar('\n');
-	json_object_put(array);
-}
-
-static void add_device(struct json_object *object, uint32_t ifindex, const char *ifname)
-{
-	add_number(object, "ifindex", ifindex);
-	add_text(object, "ifname", ifname);
-}
+#include "out/json_qp.h"
+#include "out/json_value.h"
 
 static void add_netns(struct json_object *object, const struct owner *owner)
 {
@@ -141,6 +88,7 @@ static void add_port_or_usage(struct json_object *object, const struct record *r
 	add_number(object, "qps", record->qps);
 	add_number(object, "uncounted_qps", record->usage.uncounted_qps);
 	add_number(object, "missed_binds", record->usage.missed_binds);
+	json_add_mishaps(object, record);
 }
 
 static void add_mr(struct json_object *object, const struct record *record)
@@ -178,6 +126,8 @@ static struct json_object *append_record(struct json_object *array, const struct
 		add_mr(object, record);
 	else if (record->kind == RECORD_FLOW)
 		add_flow(object, record);
+	else if (record->kind == RECORD_QP)
+		json_add_connection(object, record);
 	else
 		add_port_or_usage(object, record);
 	add_stale(object, record->stale);
@@ -223,14 +173,6 @@ static void add_family(struct json_object *object, const struct family *family)
 		add_number(object, "errors", family->errors);
 	}
 	add_number(object, "port", family->port);
-}
-
-static void add_texts(struct json_object *object, const char *key, const struct problem *texts)
-{
-	struct json_object *list = add(object, key, json_object_new_array());
-
-	for_each(const struct problem, each, texts)
-		append(list, json_object_new_string(each->text));
 }
 
 static void add_status(struct json_object *object, const struct device *device)
@@ -336,6 +278,8 @@ const struct printer json_printer = {
 	.catalog = print_catalog,
 	.metrics = print_metrics,
 	.changes = print_changes,
+	.failures = json_print_failures,
+	.endpoints = json_print_endpoints,
 };
 
 static void add_row_key(struct json_object *object, const struct row *row, enum view view)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "model/config.h"
+#include "model/failures.h"
 #include "model/metrics.h"
 
 /*
@@ -18,6 +19,8 @@ struct printer {
 	void (*catalog)(const struct counter_info * const *entries);
 	void (*metrics)(const struct metric *metrics);
 	void (*changes)(const struct change *changes, struct obstack *arena);
+	void (*failures)(const struct failure_report *report);
+	void (*endpoints)(const struct endpoints *endpoints);
 	/* Whether to say on stderr that there is nothing to print. */
 	bool for_people;
 };

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "model/failures.h"
 #include "model/names.h"
 #include "out/screen.h"
 #include "util/text.h"
@@ -14,6 +15,7 @@
 #define MIN_WHO_WIDTH	22
 #define MAX_WHO_WIDTH	44
 #define DETAIL_LINES	8
+#define MISHAP_LINES	2
 #define QP_VIEWS	(~BIT(VIEW_MR))
 
 enum { RED = 1, YELLOW };
@@ -271,12 +273,16 @@ static const char *describe_rates(struct obstack *arena, const struct row *row)
 static void put_details(int y, int end, const struct row *row, enum view view)
 {
 	const struct counter_info *info = row->mostly ? row->mostly->info : NULL;
+	const struct mishap *mishap = row->mishaps;
 	struct obstack arena;
 
 	arena_init(&arena);
 	mvhline(y, 0, unicode ? ACS_HLINE : '-', COLS);
 	put(y + 1, 0, COLS, describe_owner(&arena, row, view));
-	y = put_wrapped(y + 2, end - 3, describe_rates(&arena, row));
+	y += 2;
+	for (int i = 0; mishap && i < MISHAP_LINES; i++, mishap = mishap->next)
+		put(y++, 0, COLS, mishap_describe(&arena, mishap));
+	y = put_wrapped(y, end - 3, describe_rates(&arena, row));
 	if (info)
 		put_wrapped(y, end, arena_printf(&arena, "%s: %s %s", info->name, info->meaning,
 						 info->check));

@@ -2,51 +2,13 @@
 /* Text for people, in the manner of iproute2. */
 #include "model/health.h"
 #include "model/names.h"
+#include "out/fields.h"
 #include "out/prometheus.h"
 #include "out/text.h"
+#include "out/text_qp.h"
 #include "util/text.h"
 
 #define FAMILY_ROW	"    %-5s %-11s %-8s %10s %10s %8s\n"
-#define NUMBER_SIZE	24
-#define PAGE_WIDTH	74
-
-/* printf() would be most of the time that a long list takes. */
-static const char *decimal(char text[NUMBER_SIZE], uint64_t number)
-{
-	char *digit = text + NUMBER_SIZE - 1;
-
-	*digit = '\0';
-	do {
-		*--digit = '0' + number % 10;
-	} while (number /= 10);
-	return digit;
-}
-
-/* " key text", if there is @text. */
-static void print_field(const char *key, const char *text)
-{
-	if (!text)
-		return;
-	putchar_unlocked(' ');
-	text_put_harmless(key, stdout);
-	putchar_unlocked(' ');
-	text_put_harmless(text, stdout);
-}
-
-static void print_number(const char *key, uint64_t number)
-{
-	char text[NUMBER_SIZE];
-
-	print_field(key, decimal(text, number));
-}
-
-static void print_link(const char *ifname, uint32_t port)
-{
-	fputs_unlocked(port ? "link " : "dev ", stdout);
-	text_put_harmless(ifname, stdout);
-	if (port)
-		printf("/%u", port);
-}
 
 static void print_owner(const struct owner *owner)
 {
@@ -105,15 +67,6 @@ static void print_netns(const struct record *record)
 	print_totals(record, true);
 }
 
-static void print_time(const char *key, uint64_t milliseconds)
-{
-	time_t time = milliseconds / 1000;
-	char text[32];
-
-	strftime(text, sizeof(text), "%FT%T", localtime(&time));
-	print_field(key, text);
-}
-
 static void print_identity(const struct record *record, bool zeros)
 {
 	const struct identity *identity = record->owner.identity;
@@ -129,6 +82,7 @@ static void print_identity(const struct record *record, bool zeros)
 		print_usage(record);
 	end_line(record);
 
+	text_print_mishaps(record);
 	if (print_totals(record, zeros))
 		return;
 	if (record->usage.uncounted_qps || record->usage.missed_binds)
@@ -202,6 +156,8 @@ static void print_records(const struct record *records, bool zeros)
 			print_identity(record, zeros);
 		else if (record->kind == RECORD_MR)
 			print_mr(record);
+		else if (record->kind == RECORD_QP)
+			text_print_qp(record);
 		else
 			print_flow(record);
 	}
@@ -307,12 +263,6 @@ static void print_status(const struct device *devices)
 		print_device(device);
 }
 
-static void print_wrapped(const char *text)
-{
-	for (const char *line = text; *line; line = text)
-		printf("    %.*s\n", text_next_line(&text, PAGE_WIDTH), line);
-}
-
 static void print_catalog(const struct counter_info * const *entries)
 {
 	for (const struct counter_info *info; (info = *entries); entries++) {
@@ -342,5 +292,7 @@ const struct printer text_printer = {
 	.catalog = print_catalog,
 	.metrics = prometheus_print,
 	.changes = print_changes,
+	.failures = text_print_failures,
+	.endpoints = text_print_endpoints,
 	.for_people = true,
 };

@@ -4,6 +4,7 @@
 #include <linux/genetlink.h>
 #include <uapi/rdmastat.h>
 
+#include "model/failures.h"
 #include "model/health.h"
 #include "sys/genl.h"
 #include "sys/netlink.h"
@@ -22,7 +23,7 @@ struct module {
 	/* Each load gives the family another number. 0 without the module. */
 	uint16_t family;
 	/* An upgrade leaves the old one running. */
-	bool has_owners;
+	bool has_owners, has_failures;
 };
 
 static const uint8_t commands[NUM_RECORD_KINDS] = {
@@ -32,6 +33,8 @@ static const uint8_t commands[NUM_RECORD_KINDS] = {
 	[RECORD_SET] = RDMASTAT_CMD_SET_GET,
 	[RECORD_MR] = RDMASTAT_CMD_MR_GET,
 	[RECORD_FLOW] = RDMASTAT_CMD_FLOW_GET,
+	[RECORD_QP] = RDMASTAT_CMD_QP_GET,
+	[RECORD_FAILURE] = RDMASTAT_CMD_FAILURE_GET,
 };
 
 static struct nlmsghdr *request(uint16_t type, uint8_t cmd, uint16_t flags)
@@ -52,6 +55,7 @@ static int on_family(const struct nlmsghdr *nlh, void *data)
 
 	module->family = id ? mnl_attr_get_u16(id) : 0;
 	module->has_owners = last && mnl_attr_get_u32(last) >= RDMASTAT_A_OWNER_KIND;
+	module->has_failures = last && mnl_attr_get_u32(last) >= RDMASTAT_A_ASK_DRIVER;
 	return MNL_CB_OK;
 }
 
@@ -79,11 +83,17 @@ static void talk(mnl_cb_t parse, struct parser *parser)
 		     "the module cannot answer: %s", strerror(error));
 }
 
-static void ask_for_owners(struct nlmsghdr *nlh, const struct parser *parser, unsigned int wanted)
+/* Owners, QPs and failures can be asked for in the same ways. */
+static void narrow(struct nlmsghdr *nlh, const struct parser *parser, unsigned int wanted)
 {
-	mnl_attr_put_u64(nlh, RDMASTAT_A_SINCE, parser->filter->since * 1000);
-	if (wanted & ONLY_NAMES)
+	bool owners = parser->kind == RECORD_OWNER;
+
+	mnl_attr_put_u64(nlh, RDMASTAT_A_SINCE,
+			 (owners ? parser->filter->since : parser->filter->failed_since) * 1000);
+	if (wanted & (owners ? ONLY_NAMES : WITH_FAILURES))
 		mnl_attr_put(nlh, RDMASTAT_A_NO_COUNTERS, 0, "");
+	if (!owners && (wanted & ASK_DRIVER))
+		mnl_attr_put(nlh, RDMASTAT_A_ASK_DRIVER, 0, "");
 	if (wanted & ONLY_OWN) {
 		mnl_attr_put_u32(nlh, RDMASTAT_A_OWNER_KIND, parser->sample->caller.kind);
 		mnl_attr_put_u64(nlh, RDMASTAT_A_OWNER_ID, parser->sample->caller.id);
@@ -127,7 +137,9 @@ static unsigned int adapt(unsigned int wanted, struct module module)
 {
 	if (!module.has_owners && (wanted & BIT(RECORD_OWNER)))
 		return (wanted & ~BIT(RECORD_OWNER)) | BIT(RECORD_NETNS);
-	if (module.has_owners && (wanted & (BIT(RECORD_MR) | BIT(RECORD_FLOW))) &&
+	if (!module.has_failures && (wanted & (BIT(RECORD_QP) | BIT(RECORD_FAILURE))))
+		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
+	if (module.has_owners && (wanted & (BIT(RECORD_MR) | BIT(RECORD_FLOW) | BIT(RECORD_QP))) &&
 	    !(wanted & BIT(RECORD_OWNER)))
 		return wanted | BIT(RECORD_OWNER) | ONLY_NAMES;
 	return wanted;
@@ -136,7 +148,7 @@ static unsigned int adapt(unsigned int wanted, struct module module)
 /* NULL without the module. One that knows no other owners gives namespaces in their place. */
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 {
-	bool from_firmware = (wanted & ~PORTS_LAST) != BIT(RECORD_MR);
+	bool from_firmware = (wanted & ~(PORTS_LAST | WITH_FAILURES)) != BIT(RECORD_MR);
 	struct parser parser = { .filter = filter };
 	struct module module = find_module();
 	struct nlmsghdr *nlh;
@@ -157,11 +169,13 @@ struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 	wanted = adapt(wanted, module);
 	for (int i = 0; i < NUM_RECORD_KINDS; i++) {
 		parser.kind = (wanted & PORTS_LAST) && i <= RECORD_SET ? RECORD_SET - i : i;
+		if (i == RECORD_FAILURE && (wanted & WITH_FAILURES) && failures_any(parser.sample))
+			wanted |= BIT(RECORD_FAILURE);
 		if (!(wanted & BIT(parser.kind)))
 			continue;
 		nlh = begin_dump(module.family, commands[parser.kind], &parser);
-		if (parser.kind == RECORD_OWNER)
-			ask_for_owners(nlh, &parser, wanted);
+		if (parser.kind == RECORD_OWNER || parser.kind >= RECORD_QP)
+			narrow(nlh, &parser, wanted);
 		talk(parse_record, &parser);
 	}
 	/* Last, since firmware that nobody has asked has not failed yet. */
@@ -174,6 +188,8 @@ struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 	procfs_describe_owners(parser.sample);
 	owners_name(parser.sample);
 	sample_sort_mrs(parser.sample);
+	failures_sort(parser.sample);
+	failures_give_to_owners(parser.sample);
 	filter_values(filter, parser.sample);
 	return parser.sample;
 }

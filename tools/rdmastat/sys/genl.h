@@ -13,6 +13,10 @@
 #define ONLY_OWN		BIT(NUM_RECORD_KINDS + 2)
 /* So that a port has all that its parts do. */
 #define PORTS_LAST		BIT(NUM_RECORD_KINDS + 3)
+/* Beside owners: the records of their failures, if they have had any. */
+#define WITH_FAILURES		BIT(NUM_RECORD_KINDS + 4)
+/* Of QPs or failures: look at each QP, on a device that tells in no other way. */
+#define ASK_DRIVER		BIT(NUM_RECORD_KINDS + 5)
 
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted);
 struct sample *genl_sample(const struct filter *filter, unsigned int wanted);

@@ -114,6 +114,36 @@ static void name_resources(struct record *records, struct known_owner *known)
 	}
 }
 
+static struct known_owner *remember(struct obstack *arena, struct known_owner *known,
+				    const struct owner *owner)
+{
+	struct known_owner *entry = arena_new(arena, struct known_owner);
+
+	entry->key = key_of(owner);
+	entry->identity = owner->identity;
+	HASH_ADD(hh, known, key, sizeof(entry->key), entry);
+	return known;
+}
+
+/* A failure brings its owner's names, which it may outlive. The host has none. */
+static struct known_owner *name_connections(struct obstack *arena, struct record *records,
+					    struct known_owner *known)
+{
+	for_each(struct record, record, records) {
+		struct owner_key key = key_of(&record->owner);
+		const struct known_owner *entry;
+
+		HASH_FIND(hh, known, &key, sizeof(key), entry);
+		if (entry) {
+			record->owner.identity = entry->identity;
+			continue;
+		}
+		find_names(arena, &record->owner);
+		known = remember(arena, known, &record->owner);
+	}
+	return known;
+}
+
 /* After procfs_describe_owners(). */
 void owners_name(struct sample *sample)
 {
@@ -124,15 +154,12 @@ void owners_name(struct sample *sample)
 
 		find_names(&sample->arena, &record->owner);
 		HASH_FIND(hh, known, &key, sizeof(key), entry);
-		if (entry || record_is_hosts(record))
-			continue;
-
-		entry = arena_new(&sample->arena, struct known_owner);
-		entry->key = key;
-		entry->identity = record->owner.identity;
-		HASH_ADD(hh, known, key, sizeof(key), entry);
+		if (!entry && !record_is_hosts(record))
+			known = remember(&sample->arena, known, &record->owner);
 	}
 	name_resources(sample->records[RECORD_MR], known);
 	name_resources(sample->records[RECORD_FLOW], known);
+	known = name_connections(&sample->arena, sample->records[RECORD_QP], known);
+	known = name_connections(&sample->arena, sample->records[RECORD_FAILURE], known);
 	HASH_CLEAR(hh, known);
 }

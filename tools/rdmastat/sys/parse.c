@@ -3,6 +3,7 @@
 #include <linux/genetlink.h>
 #include <uapi/rdmastat.h>
 
+#include "model/address.h"
 #include "sys/netlink.h"
 #include "sys/parse.h"
 #include "util/text.h"
@@ -108,11 +109,61 @@ static struct identity *parse_identity(struct sample *sample, const struct attri
 static void parse_owner(struct sample *sample, const struct attributes *attrs,
 			struct record *record)
 {
-	struct identity *identity = parse_identity(sample, attrs);
+	const struct nlattr *failures = attrs->of[RDMASTAT_A_FAILURES];
+	size_t sent, size = RDMASTAT_NUM_CAUSES * sizeof(uint32_t);
 
-	record->owner.identity = identity;
-	if (owner_is_job(identity))
-		record->key.id = identity->id * (RDMASTAT_OWNER_MAX + 1) + identity->kind;
+	record->owner.identity = parse_identity(sample, attrs);
+	record->key = owner_key_of(record);
+	if (!failures)
+		return;
+
+	sent = mnl_attr_get_payload_len(failures);
+	record->usage.failures = memcpy(arena_zalloc(&sample->arena, size),
+					mnl_attr_get_payload(failures), sent < size ? sent : size);
+}
+
+static const char *address(struct sample *sample, const struct nlattr *gid, uint32_t lid)
+{
+	char *text = arena_zalloc(&sample->arena, ADDRESS_SIZE);
+
+	if (gid && mnl_attr_get_payload_len(gid) == GID_SIZE)
+		return address_of_gid(text, mnl_attr_get_payload(gid));
+	return lid ? address_of_lid(text, lid) : NULL;
+}
+
+static void parse_connection(struct sample *sample, const struct attributes *attrs,
+			     struct record *record)
+{
+	const struct nlattr * const *of = attrs->of;
+
+	record->connection = arena_new(&sample->arena, struct connection);
+	*record->connection = (struct connection){
+		.qpn = number(of[RDMASTAT_A_ID]),
+		.type = number(of[RDMASTAT_A_QP_TYPE]),
+		.has_state = of[RDMASTAT_A_QP_STATE],
+		.state = number(of[RDMASTAT_A_QP_STATE]),
+		.has_age = of[RDMASTAT_A_AGE],
+		.age_ms = number(of[RDMASTAT_A_AGE]),
+		.has_gid_index = of[RDMASTAT_A_SGID_INDEX],
+		.gid_index = number(of[RDMASTAT_A_SGID_INDEX]),
+		.pid = number(of[RDMASTAT_A_PID]),
+		.process = text(sample, of[RDMASTAT_A_PROCESS]),
+		.local = address(sample, of[RDMASTAT_A_SGID], 0),
+		.peer = address(sample, of[RDMASTAT_A_DGID], number(of[RDMASTAT_A_DLID])),
+		.peer_lid = number(of[RDMASTAT_A_DLID]),
+		.peer_qpn = number(of[RDMASTAT_A_DEST_QPN]),
+		.peer_hidden = of[RDMASTAT_A_PEER_HIDDEN],
+		.failed = of[RDMASTAT_A_CAUSE],
+		.cause = number(of[RDMASTAT_A_CAUSE]),
+		.acked = number(of[RDMASTAT_A_ACKED]),
+		.vendor_err = number(of[RDMASTAT_A_VENDOR_ERR]),
+		.rose = text(sample, of[RDMASTAT_A_ROSE]),
+		.time = number(of[RDMASTAT_A_TIME]),
+	};
+	/* The process may be gone, and its number another's. */
+	record->owner.pid = 0;
+	if (record->kind == RECORD_FAILURE)
+		record->key.id = number(of[RDMASTAT_A_SERIAL]);
 }
 
 int parse_record(const struct nlmsghdr *nlh, void *data)
@@ -155,6 +206,8 @@ int parse_record(const struct nlmsghdr *nlh, void *data)
 		record->mr.size = number(attrs.of[RDMASTAT_A_LENGTH]);
 	} else if (record->kind == RECORD_FLOW) {
 		parse_flow(sample, nlh, &attrs, record);
+	} else if (record->kind == RECORD_QP || record->kind == RECORD_FAILURE) {
+		parse_connection(sample, &attrs, record);
 	}
 	DL_APPEND(sample->records[record->kind], record);
 	return MNL_CB_OK;
@@ -192,6 +245,11 @@ static void parse_device(struct sample *sample, const struct attributes *attrs,
 	device->missed_binds = number(attrs->of[RDMASTAT_A_MISSED_BINDS]);
 	device->incomplete_netns = number(attrs->of[RDMASTAT_A_INCOMPLETE_NETNS]);
 	device->incomplete_jobs = number(attrs->of[RDMASTAT_A_INCOMPLETE_JOBS]);
+	device->has_watch = attrs->of[RDMASTAT_A_WATCH];
+	device->watch = number(attrs->of[RDMASTAT_A_WATCH]);
+	device->pending = number(attrs->of[RDMASTAT_A_PENDING]);
+	device->dropped = number(attrs->of[RDMASTAT_A_DROPPED]);
+	device->unchecked = number(attrs->of[RDMASTAT_A_UNCHECKED]);
 }
 
 int parse_status(const struct nlmsghdr *nlh, void *data)

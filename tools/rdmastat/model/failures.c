@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sorting the failures of a sample by time, by owner and by peer. */
+#include "model/causes.h"
+#include "model/failures.h"
+
+/* Whether an owner has had one. */
+bool failures_any(const struct sample *sample)
+{
+	for_each(const struct record, owner, sample->records[RECORD_OWNER])
+		if (owner->usage.failures)
+			return true;
+	return false;
+}
+
+static int by_time(const struct record *a, const struct record *b)
+{
+	return compare(a->connection->time, b->connection->time);
+}
+
+void failures_sort(struct sample *sample)
+{
+	DL_SORT(sample->records[RECORD_FAILURE], by_time);
+}
+
+static struct record *find_owner(const struct sample *sample, const struct record *record)
+{
+	struct record_key key = owner_key_of(record);
+
+	for_each(struct record, owner, sample->records[RECORD_OWNER])
+		if (!memcmp(&owner->key, &key, sizeof(key)))
+			return owner;
+	return NULL;
+}
+
+static int differ(const struct mishap *a, const struct mishap *b)
+{
+	return a->example->cause != b->example->cause ||
+	       strcmp(a->example->peer ?: "", b->example->peer ?: "");
+}
+
+static int commonest_first(const struct mishap *a, const struct mishap *b)
+{
+	return compare(b->count, a->count);
+}
+
+static void add_mishap(struct obstack *arena, struct record *owner, const struct record *failure)
+{
+	struct mishap *mishap, like = { .example = failure->connection };
+
+	LL_SEARCH(owner->usage.mishaps, mishap, &like, differ);
+	if (!mishap) {
+		mishap = arena_new(arena, struct mishap);
+		LL_PREPEND(owner->usage.mishaps, mishap);
+	}
+	mishap->example = failure->connection;
+	mishap->count++;
+}
+
+/* An owner's counts may be older than the records, and then the next sample has both. */
+void failures_give_to_owners(struct sample *sample)
+{
+	for_each(const struct record, failure, sample->records[RECORD_FAILURE]) {
+		struct record *owner = find_owner(sample, failure);
+
+		if (owner && owner->usage.failures)
+			add_mishap(&sample->arena, owner, failure);
+	}
+	for_each(struct record, owner, sample->records[RECORD_OWNER])
+		LL_SORT(owner->usage.mishaps, commonest_first);
+}
+
+/* Leave in @sample only what has failed since @previous. */
+void failures_subtract(struct sample *sample, const struct sample *previous)
+{
+	struct record *failure, *next;
+	struct seen {
+		const struct record *record;
+		UT_hash_handle hh;
+	} *seen, *table = NULL;
+
+	for_each(const struct record, old, previous->records[RECORD_FAILURE]) {
+		seen = arena_new(&sample->arena, struct seen);
+		seen->record = old;
+		HASH_ADD_KEYPTR(hh, table, &old->key, sizeof(old->key), seen);
+	}
+	DL_FOREACH_SAFE(sample->records[RECORD_FAILURE], failure, next) {
+		HASH_FIND(hh, table, &failure->key, sizeof(failure->key), seen);
+		/* The numbers start again with each load. */
+		if (seen && !by_time(seen->record, failure))
+			DL_DELETE(sample->records[RECORD_FAILURE], failure);
+	}
+	HASH_CLEAR(hh, table);
+
+	for_each(struct record, owner, sample->records[RECORD_OWNER]) {
+		const struct record *before = find_owner(previous, owner);
+		const uint32_t *had = before ? before->usage.failures : NULL;
+		uint32_t *has = owner->usage.failures;
+
+		for (int i = 0; has && had && i < RDMASTAT_NUM_CAUSES; i++)
+			has[i] -= has[i] < had[i] ? 0 : had[i];
+		owner->usage.mishaps = NULL;
+	}
+	failures_give_to_owners(sample);
+}
+
+void failures_count_peers(struct endpoints *peers, const struct record *failures)
+{
+	for_each(const struct record, failure, failures) {
+		if (failure->connection->peer)
+			endpoints_add(peers, failure->connection->peer, record_owner_name(failure),
+				      NULL);
+		else
+			peers->peerless++;
+	}
+	endpoints_rank(peers);
+}
+
+static void add_caveat(struct sample *sample, struct problem **list, const struct device *device,
+		       uint64_t count, const char *text)
+{
+	struct problem *caveat = arena_new(&sample->arena, struct problem);
+
+	if (count)
+		caveat->text = arena_printf(&sample->arena, "%s: %s: %ju", device->ifname, text,
+					    count);
+	else
+		caveat->text = arena_printf(&sample->arena, "%s: %s", device->ifname, text);
+	LL_APPEND(*list, caveat);
+}
+
+static bool is_stale(const struct device *device)
+{
+	for_each(const struct family, family, device->families)
+		if (family->state > RDMASTAT_STATE_OK)
+			return true;
+	return false;
+}
+
+/* Why there may be failures that the sample lacks. */
+struct problem *failures_caveats(struct sample *sample)
+{
+	struct problem *list = NULL;
+
+	for_each(const struct device, device, sample->devices) {
+		if (device->watch == RDMASTAT_WATCH_NONE)
+			add_caveat(sample, &list, device, 0, "it does not tell when a QP fails");
+		if (device->watch == RDMASTAT_WATCH_COUNTERS && is_stale(device))
+			add_caveat(sample, &list, device, 0,
+				   "its counters are stale, so a running QP's failure may be unseen");
+		if (device->pending)
+			add_caveat(sample, &list, device, device->pending,
+				   "QPs that are still to be asked about");
+		if (device->unchecked)
+			add_caveat(sample, &list, device, device->unchecked,
+				   "QPs that ended while firmware would not answer");
+		if (device->dropped)
+			add_caveat(sample, &list, device, device->dropped,
+				   "records of failures that were dropped");
+	}
+	return list;
+}
+
+const char *mishap_describe(struct obstack *arena, const struct mishap *mishap)
+{
+	const struct connection *example = mishap->example;
+
+	return arena_printf(arena, "%u QP%s%s%s failed: %s%s", mishap->count,
+			    mishap->count == 1 ? "" : "s", example->peer ? " to " : "",
+			    example->peer ?: "", cause_of(example->cause)->info.name,
+			    cause_of(example->cause)->info.group ? "" : " cause");
+}
