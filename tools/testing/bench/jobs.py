@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What being counted costs a job."""
 
+import re
 import statistics
 import time
 
@@ -32,7 +33,8 @@ def qps(rig: Rig) -> None:
         device.read()
         device.model.commands.clear()
         cycles(job, 20)
-        count: int = device.model.commands.total()
+        count: int = (device.model.commands.total()
+                      - device.model.count_queries())
         return count / 20
 
     stock, ours = rig.in_turn(
@@ -40,8 +42,8 @@ def qps(rig: Rig) -> None:
     report_ratio("QP create, RTS and destroy, 10,000 live: ours / stock",
                  ours, stock, at_most=1.05)
     stock, ours = rig.in_turn(commands, 1)
-    report("The same, in commands", f"{ours[0]:g}, and stock {stock[0]:g}",
-           "no more", ours <= stock)
+    report("The same, in commands other than reads of counters",
+           f"{ours[0]:g}, and stock {stock[0]:g}", "no more", ours <= stock)
 
 
 def qps_and_reader(rig: Rig) -> None:
@@ -87,9 +89,9 @@ def packets(rig: Rig) -> None:
     guest.load()
     device.job().create()
     time.sleep(1.5)
-    armed = guest.read(PROBES).count("rxe_")
-    report("Probes on Soft-RoCE while no set exists", str(armed), "0",
-           not armed)
+    armed = len(re.findall(r"rxe_\w+_(?:pkt|packet) ", guest.read(PROBES)))
+    report("Probes on Soft-RoCE's packets while no set exists", str(armed),
+           "0", not armed)
     rig.netns("pod")
 
     for name, measure in (("ib_send_bw, time a message", message_time),
@@ -115,8 +117,9 @@ def instructions_a_cycle(rig: Rig, job: Job, count: int) -> float:
 def owned_qps(rig: Rig) -> None:
     """In a CountingGuest: a job under Slurm, which has its set."""
     device = rig.mlx5()
-    job = device.job(cgroup=rig.cgroup(
-        "/system.slice/slurmstepd.scope/job_1/step_0/user/task_0"))
+    cgroup = rig.cgroup(
+        "/system.slice/slurmstepd.scope/job_1/step_0/user/task_0")
+    job = device.job(cgroup=cgroup)
     commands: list[float] = []
 
     def measure() -> float:
@@ -128,10 +131,22 @@ def owned_qps(rig: Rig) -> None:
                          - device.model.count_queries()) / 2000)
         return figure
 
+    def set_up() -> float:
+        other = device.job(cgroup=cgroup)
+        start = executed(rig)
+        other.create_many(1000)
+        figure = (executed(rig) - start) / 1000
+        other.exit()
+        return figure
+
+    stock, ours = rig.in_turn(set_up, 3)
+    report_ratio("A job's QP create and RTS, in instructions: ours / stock",
+                 ours, stock, at_most=1.02, unit="instructions")
+    # Destroys share a read of the set, and may cost that much more.
     stock, ours = rig.in_turn(measure, 3)
-    report_ratio("A job's QP create, RTS and destroy, in instructions: ours / "
-                 "stock", ours, stock, at_most=1.02, unit="instructions")
-    report("The same, in commands", " or ".join(
+    report_ratio("With its destroy", ours, stock, at_most=1.05,
+                 unit="instructions")
+    report("The same, in commands other than those reads", " or ".join(
         f"{count:g}" for count in set(commands)), "as on stock",
         len(set(commands)) == 1)
 

@@ -6,6 +6,7 @@ thread to itself, so that one that blocks holds up no other.
 """
 
 import contextlib
+import errno
 import json
 import os
 import queue
@@ -20,6 +21,7 @@ from typing import Any
 
 PORT = "/dev/vport2p1"
 SOL_NETLINK = 270
+NETLINK_ADD_MEMBERSHIP = 1
 NETLINK_NO_ENOBUFS, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 5, 10, 11
 NLMSG_NOOP, NLMSG_ERROR, NLMSG_DONE, NLM_F_ACK = 1, 2, 3, 4
 
@@ -166,6 +168,34 @@ def begin_dump(protocol: int, request: str, when_full: bool) -> int:
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 0)
     sock.send(bytes.fromhex(request))
     return sock.detach()
+
+
+@call
+def join(protocol: int, group: int, netns: str | None, uid: int) -> int:
+    with inside(netns):
+        os.seteuid(uid)
+        try:
+            sock = open_netlink(protocol)
+            sock.bind((0, 0))
+            sock.setsockopt(SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, group)
+        except OSError as error:
+            return -(error.errno or errno.EIO)
+        finally:
+            os.seteuid(0)
+    return sock.detach()
+
+
+@call
+def drain(descriptor: int) -> list[str]:
+    messages = []
+    with socket.socket(fileno=descriptor) as sock:
+        sock.setblocking(False)
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                message, (_, groups) = sock.recvfrom(4096)
+                assert groups == sock.getsockname()[1], "not a multicast"
+                messages.append(message.hex())
+    return messages
 
 
 @call

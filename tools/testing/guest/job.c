@@ -133,6 +133,8 @@ static const struct {
 	{ "move", move_qp },
 	{ "destroy", destroy_qp },
 	{ "connect", connect_qps },
+	{ "dial", dial },
+	{ "fail-often", fail_often },
 	{ "transfer", transfer },
 	{ "churn", churn },
 	{ "stop-churn", stop_churn },

@@ -17,6 +17,7 @@ extern struct ibv_mr *buffer;
 typedef int command_fn(char **words);
 
 command_fn create_qps, move_qp, destroy_qp, connect_qps, transfer, set_retries;
+command_fn dial, fail_often;
 command_fn churn, stop_churn, time_cycles;
 
 command_fn register_region, reregister_region, deregister_region, register_many;

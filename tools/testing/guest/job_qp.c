@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The job's QPs, and traffic between them. */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <infiniband/mlx5dv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,6 +21,8 @@
 
 static struct ibv_qp *qps[MAX_QPS];
 static int num_qps, retries, rnr_retries;
+/* A LID, a GID or an IPv4 address. With none, the peer is on the same port. */
+static const char *peer_address;
 
 /* By its number, or as "last". */
 struct ibv_qp **find_qp(const char *qpn)
@@ -73,6 +77,13 @@ static int to_rtr(struct ibv_qp *qp, unsigned int peer)
 			return errno;
 	}
 
+	if (peer_address && strchr(peer_address, '.'))
+		inet_pton(AF_INET, peer_address, &attr.ah_attr.grh.dgid.raw[12]);
+	else if (peer_address && strchr(peer_address, ':'))
+		attr.ah_attr.is_global = inet_pton(AF_INET6, peer_address, &attr.ah_attr.grh.dgid);
+	else if (peer_address)
+		attr.ah_attr.dlid = number(peer_address);
+
 	if (qp->qp_type != IBV_QPT_UD)
 		mask |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
 	if (qp->qp_type == IBV_QPT_RC || qp->qp_type == IBV_QPT_XRC_RECV)
@@ -105,7 +116,7 @@ static int to_rts(struct ibv_qp *qp)
 	return ibv_modify_qp(qp, &attr, mask);
 }
 
-/* Go forward through the states until @state, or straight to RESET or ERR. */
+/* Go forward through the states until @state, or straight to RESET or ERR, or out of SQE. */
 static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
 {
 	static const char * const names[] = { "reset", "init", "rtr", "rts" };
@@ -115,6 +126,12 @@ static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
 	if (!strcmp(state, "reset") || !strcmp(state, "err")) {
 		attr.qp_state = *state == 'r' ? IBV_QPS_RESET : IBV_QPS_ERR;
 		return ibv_modify_qp(qp, &attr, IBV_QP_STATE);
+	}
+
+	if (!strcmp(state, "recovered")) {
+		attr.cur_qp_state = IBV_QPS_SQE;
+		attr.qp_state = IBV_QPS_RTS;
+		return ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_CUR_STATE);
 	}
 
 	while (!err && qp->state < IBV_QPS_RTS && strcmp(state, names[qp->state]))
@@ -157,22 +174,49 @@ static struct ibv_qp *create_rss(void)
 	return attr.rwq_ind_tbl ? ibv_create_qp_ex(context, &attr) : NULL;
 }
 
+static struct ibv_qp *create_dct(void)
+{
+	struct ibv_srq_init_attr queue = { .attr = { .max_wr = 2, .max_sge = 1 } };
+	struct ibv_qp_init_attr_ex attr = {
+		.qp_type = IBV_QPT_DRIVER,
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
+		.pd = pd,
+		.send_cq = cq,
+		.recv_cq = cq,
+		.srq = ibv_create_srq(pd, &queue),
+	};
+	struct mlx5dv_qp_init_attr target = {
+		.comp_mask = MLX5DV_QP_INIT_ATTR_MASK_DC,
+		.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCT,
+	};
+
+	return attr.srq ? mlx5dv_create_qp(context, &attr, &target) : NULL;
+}
+
 static struct ibv_qp *create(const char *type)
 {
 	struct ibv_qp_init_attr attr = {
 		.send_cq = cq,
 		.recv_cq = cq,
 		.qp_type = !strcmp(type, "ud") ? IBV_QPT_UD :
+			   !strcmp(type, "uc") ? IBV_QPT_UC :
+			   !strcmp(type, "xrc-send") ? IBV_QPT_XRC_SEND :
 			   !strcmp(type, "raw") ? IBV_QPT_RAW_PACKET : IBV_QPT_RC,
 		.cap = { .max_send_wr = 2, .max_recv_wr = 2, .max_send_sge = 1, .max_recv_sge = 1 },
 	};
 
 	if (!strcmp(type, "rss"))
 		return create_rss();
+	if (!strcmp(type, "dct"))
+		return create_dct();
+	if (attr.qp_type == IBV_QPT_XRC_SEND) {
+		attr.cap.max_recv_wr = 0;
+		attr.cap.max_recv_sge = 0;
+	}
 	return strcmp(type, "xrc") ? ibv_create_qp(pd, &attr) : create_xrc_target();
 }
 
-/* create COUNT rc|ud|raw|xrc|rss STATE: prints their numbers. */
+/* create COUNT rc|uc|ud|raw|xrc|xrc-send|rss|dct STATE: prints their numbers. */
 int create_qps(char **words)
 {
 	int err = 0;
@@ -217,6 +261,18 @@ int connect_qps(char **words)
 	if (!a || !b)
 		return -ENOENT;
 	return move(*a, "rts", (*b)->qp_num) ?: move(*b, "rts", (*a)->qp_num);
+}
+
+/* dial QPN PEER_QPN [ADDRESS]: connect to a QP that is another job's, or nobody's. */
+int dial(char **words)
+{
+	struct ibv_qp **qp = find_qp(words[0]);
+	int err;
+
+	peer_address = words[2];
+	err = qp ? move(*qp, "rts", number(words[1])) : ENOENT;
+	peer_address = NULL;
+	return err;
 }
 
 static pthread_t churner;
@@ -346,5 +402,30 @@ int transfer(char **words)
 
 	for (int left = number(words[3]); !err && left; left--)
 		err = transfer_once(*from, *to, words[2], number(words[4]));
+	return err;
+}
+
+/* Soft-RoCE posts the completion first, and would undo a reset that came in between. */
+static int await_error(struct ibv_qp *qp)
+{
+	struct ibv_qp_init_attr init_attr;
+	struct ibv_qp_attr attr;
+	int err;
+
+	do {
+		err = ibv_query_qp(qp, &attr, IBV_QP_STATE, &init_attr);
+	} while (!err && attr.qp_state != IBV_QPS_ERR);
+	return err;
+}
+
+/* fail-often QPN COUNT: connect it to itself, send what it does not expect, and reset it. */
+int fail_often(char **words)
+{
+	struct ibv_qp **qp = find_qp(words[0]);
+	int err = qp ? 0 : ENOENT;
+
+	for (int left = number(words[1]); !err && left; left--)
+		err = move(*qp, "rts", (*qp)->qp_num) ?: transfer_once(*qp, *qp, "unexpected", 8) ?:
+		      await_error(*qp) ?: move(*qp, "reset", 0);
 	return err;
 }

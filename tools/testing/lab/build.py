@@ -52,7 +52,7 @@ def build_programs(into: Path, compiler: str = "gcc") -> None:
     for program, prefix in PROGRAMS.items():
         run(*compiler.split(), "-O2", "-Wall", "-Werror",
             f"-I{CHECKOUT}/include", *GUEST_SOURCE.glob(f"{prefix}*.c"),
-            "-o", into / program, "-Wl,--as-needed", "-libverbs")
+            "-o", into / program, "-Wl,--as-needed", "-libverbs", "-lmlx5")
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,11 @@ class Kernel:
         """Before ib_core destroys a QP: see core/model/pin.c."""
         symbols = (self.ofed or self.home / "build") / "Module.symvers"
         return "\trdma_restrack_begin_del\t" in symbols.read_text()
+
+    @property
+    def filters_multicasts(self) -> bool:
+        symbols = self.home / "build/Module.symvers"
+        return "\tnetlink_broadcast_filtered\t" in symbols.read_text()
 
     @property
     def major(self) -> int:

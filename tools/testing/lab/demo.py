@@ -62,7 +62,10 @@ def die_under_slurm(mlx5: Device) -> None:
     guest, folder = mlx5.guest, CGROUPS + SLURM_JOB
     guest.run(f"mkdir -p {folder}")
     job = mlx5.job(cgroup=SLURM_JOB)
-    mlx5.model.traffic(job.create(), local_ack_timeout_err=7, req_cqe_error=1)
+    qpn = job.dial(7)
+    mlx5.model.acknowledge(qpn, 1000)
+    mlx5.model.traffic(qpn, local_ack_timeout_err=7)
+    mlx5.model.fail(qpn, flushed=0)
     job.exit()
     wait_for(lambda: not guest.attempt(f"rmdir {folder}").status, "its end")
 
@@ -108,7 +111,8 @@ def main(series: str) -> None:
 
     say("A job in Slurm's cgroup loses its peer, and dies. Afterwards:")
     die_under_slurm(mlx5)
-    show("rdmastat owner --since 10m | grep -A 2 slurm/")
+    show("rdmastat owner --since 10m | grep -A 4 slurm/")
+    show("rdmastat failures -d mlx5_0")
     guest.stop()
 
 

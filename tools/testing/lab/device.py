@@ -83,6 +83,21 @@ class Device:
                 in self.guest.json(f"rdmastat -j owner {options}", netns)
                 if record["ifindex"] == self.index}
 
+    def qps(self, options: str = "", netns: str | None = None,
+            launcher: str = "") -> dict[int, dict[str, Any]]:
+        """`rdmastat qp`, by number."""
+        outlast_default_lifespan()
+        return {record["lqpn"]: record for record in self.guest.json(
+            f"{launcher} rdmastat -j qp -d {self.name} {options}", netns)}
+
+    def report(self, options: str = "", netns: str | None = None,
+               launcher: str = "") -> dict[str, Any]:
+        """`rdmastat failures`."""
+        outlast_default_lifespan()
+        report: dict[str, Any] = self.guest.json(
+            f"{launcher} rdmastat -j failures -d {self.name} {options}", netns)
+        return report
+
     def status(self, options: str = "",
                netns: str | None = None) -> dict[str, Any]:
         """`rdmastat status`, with the families of port 1 by name."""

@@ -11,12 +11,13 @@ from .guest import Guest
 from .nldev import ACK, DONE, DUMP, HEADER_SIZE, REQUEST, pack, unpack
 
 NETLINK_GENERIC, CONTROLLER, GET_FAMILY = 16, 16, 3
-FAMILY_ID, FAMILY_NAME = 1, 2
+FAMILY_ID, FAMILY_NAME, GROUPS, GROUP_ID = 1, 2, 7, 2
 SIZES = {"flag": 0, "u32": 4, "u64": 8}
 SPEC = yaml.safe_load(
     (CHECKOUT / "Documentation/netlink/specs/rdmastat.yaml").read_text())
 OPERATIONS = {operation["name"]: operation | {"value": value}
               for value, operation in enumerate(SPEC["operations"]["list"], 1)}
+DUMPS = [name for name, operation in OPERATIONS.items() if "dump" in operation]
 SETS = {each["name"]: each["attributes"] for each in SPEC["attribute-sets"]}
 
 
@@ -34,6 +35,8 @@ def decode(data: bytes, attribute_set: str) -> dict[str, Any]:
             continue
         elif attribute["type"] == "nest":
             value = decode(payload, attribute["nested-attributes"])
+        elif attribute["type"] == "binary":
+            value = payload.hex()
         elif attribute["type"] == "string":
             value = payload[:-1].decode()
         else:
@@ -52,8 +55,21 @@ class Genl:
         self.guest = guest
         reply = self.send(message(CONTROLLER, GET_FAMILY, 0, pack(
             FAMILY_NAME, SPEC["name"].encode() + b"\0")))
-        self.family = int.from_bytes(dict(unpack(reply[0][4:]))[FAMILY_ID],
-                                     "little")
+        self._family = dict(unpack(reply[0][4:]))
+        self.family = int.from_bytes(self._family[FAMILY_ID], "little")
+
+    def join(self, netns: str | None = None, uid: int = 0) -> int:
+        """Listen to the group of failures. Returns a socket, or -errno."""
+        (_, group), = unpack(self._family[GROUPS])
+        number = int.from_bytes(dict(unpack(group))[GROUP_ID], "little")
+        descriptor: int = self.guest.call("join", NETLINK_GENERIC, number,
+                                          netns, uid)
+        return descriptor
+
+    def heard(self, descriptor: int) -> list[dict[str, Any]]:
+        """All that has come since join(). Closes the socket."""
+        return [decode(bytes.fromhex(each)[HEADER_SIZE + 4:], "rdmastat")
+                for each in self.guest.call("drain", descriptor)]
 
     def send(self, request: bytes) -> list[bytes]:
         """The payloads of the messages before the last, which must be OK."""

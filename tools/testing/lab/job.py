@@ -53,6 +53,15 @@ class Job:
         self.ask("connect", first, second)
         return first, second
 
+    def dial(self, address: object = "", peer_qpn: int = 77) -> int:
+        """A new QP, whose peer is at that LID, GID or IPv4 address."""
+        qpn = self.create("init")
+        self.ask("dial", qpn, peer_qpn, address)
+        return qpn
+
+    def kill(self) -> None:
+        self.guest.call("finish", self.pid, True, timeout=300)
+
     def move(self, qpn: int, state: str) -> None:
         self.ask("move", qpn, state)
 

@@ -13,16 +13,30 @@ from .mlx5_device import Mlx5Device
 
 Counts = collections.Counter[str]
 
-RESET, INIT, RTR, RTS, ERROR = 0, 1, 2, 3, 6
+RESET, INIT, RTR, RTS, SEND_ERROR, ERROR = 0, 1, 2, 3, 4, 6
+UNRELIABLE = {1, 2}  # UC and UD
 TRANSITIONS = {
     "RST2INIT_QP": (RESET, INIT), "INIT2INIT_QP": (INIT, INIT),
     "INIT2RTR_QP": (INIT, RTR), "RTR2RTS_QP": (RTR, RTS),
     "RTS2RTS_QP": (RTS, RTS), "2ERR_QP": (None, ERROR),
-    "2RST_QP": (None, RESET),
+    "2RST_QP": (None, RESET), "SQERR2RTS_QP": (SEND_ERROR, RTS),
 }
 CHANGE_COUNTER_SET = 1 << 25
 EXTENDED_ETHERNET_GROUP = 5
-EXCEEDS_LIMIT = 0x08
+EXCEEDS_LIMIT, BAD_RESOURCE, BAD_QP_STATE = 0x08, 0x05, 0x10
+# Older headers lack these: qpc_extension and qp_error_syndrome among the
+# capabilities, and the vendor's and the CQE's syndrome in QUERY_QP's reply.
+SYNDROME_CAPABILITIES, SYNDROMES = (0x122, 0x273), 0x11e
+# What each way of failing leaves: a syndrome, the counters that rise beside
+# that of CQEs, and for a responder an event.
+FAILURES = {
+    "retries": (0x15, ["req_transport_retries_exceeded"], 0),
+    "not ready": (0x16, ["req_rnr_retries_exceeded"], 0),
+    "wrong rkey": (0x13, ["req_remote_access_errors"], 0),
+    "wrong lkey": (0x04, [], 0),
+    "peer's wrong rkey": (0x13, ["resp_remote_access_errors"], 0x11),
+}
+VENDOR_SYNDROME = 0x81
 # Not from 1, so that nobody gets by with guessing the default set.
 SET_IDS = [*range(7, 256), *range(1, 7)]
 
@@ -36,7 +50,7 @@ TRIVIAL = {
     "TEARDOWN_HCA", "SET_HCA_CAP", "QUERY_ADAPTER", "ACCESS_REG", "NOP",
     "QUERY_SPECIAL_CONTEXTS", "MODIFY_NIC_VPORT_CONTEXT", "SET_ROCE_ADDRESS",
     "MODIFY_SQ", "MODIFY_RQ", "MODIFY_TIS",
-    "MAD_IFC", "MANAGE_PAGES", "QUERY_HCA_VPORT_GID", "MODIFY_CQ",
+    "MAD_IFC", "MANAGE_PAGES", "MODIFY_CQ",
     "SET_FLOW_TABLE_ROOT", "MODIFY_FLOW_TABLE", "CREATE_FLOW_GROUP",
     "DESTROY_FLOW_GROUP", "SET_FLOW_TABLE_ENTRY", "DELETE_FLOW_TABLE_ENTRY",
 }
@@ -50,8 +64,13 @@ VPORT_FIELDS = {
 
 @dataclass
 class QueuePair:
+    service: int
     state: int = RESET
     counter_set: int = 0
+    peer_lid: int = 0
+    peer_qpn: int = 0
+    acked_psn: int = 0
+    syndrome: int = 0
 
 
 class Mlx5(Mlx5Device):
@@ -65,11 +84,12 @@ class Mlx5(Mlx5Device):
     _guids = itertools.count(0x0002c90300000010, 0x10)
 
     def __init__(self, kernel: Kernel, roce: bool = False, icrc: bool = True,
-                 **capabilities: int) -> None:
+                 syndromes: bool = True, **capabilities: int) -> None:
         super().__init__(mlx5_ifc.load(kernel.header("linux/mlx5/mlx5_ifc.h")))
         self.capabilities = (mlx5_caps.GENERAL | {"port_type": int(roce)}
                              | capabilities)
-        self.icrc = icrc
+        self.icrc, self.syndromes = icrc, syndromes
+        self._gone_qps: set[int] = set()
         self.guid = next(self._guids)
         self.port: Counts = collections.Counter()
         self.sets: dict[int, Counts] = {}
@@ -103,11 +123,31 @@ class Mlx5(Mlx5Device):
             assert self.qps[qpn].state != RESET
             self.sets[self.qps[qpn].counter_set].update(counts)
 
+    def acknowledge(self, qpn: int, packets: int = 1) -> None:
+        with self.lock:
+            self.qps[qpn].acked_psn += packets
+
+    def fail(self, qpn: int, how: str = "retries", flushed: int = 3) -> None:
+        """Put a QP in error. Each request after the bad one is flushed."""
+        syndrome, counters, event = FAILURES[how]
+        side = "resp" if event else "req"
+        with self.lock:
+            qp = self.qps[qpn]
+            assert qp.state in (RTR, RTS)
+            qp.syndrome = syndrome
+            qp.state = (SEND_ERROR if qp.service in UNRELIABLE and not event
+                        else ERROR)
+            self.sets[qp.counter_set].update(dict.fromkeys(counters, 1) | {
+                f"{side}_cqe_error": flushed + (not event),
+                f"{side}_cqe_flush_error": flushed})
+            for queue in self.listeners(event) if event else ():
+                self.post_event(queue, event, bytes(24) + qpn.to_bytes(4))
+
     def execute(self, name: str, request: bytes, reply: bytearray) -> None:
         verb, _, kind = name.partition("_")
         handler = getattr(self, f"_{name.lower()}", None)
         if name in TRANSITIONS:
-            self._modify_qp(name, request)
+            self._modify_qp(name, request, reply)
         elif handler:
             handler(request, reply)
         elif verb in ("ALLOC", "CREATE") and kind in OBJECTS:
@@ -156,6 +196,8 @@ class Mlx5(Mlx5Device):
         tables = {0: ("cmd_hca_cap", self.capabilities)} | mlx5_caps.OTHERS
         if kind in tables:
             self._put_all(reply, 16, *tables[kind])
+        for bit in SYNDROME_CAPABILITIES * (self.syndromes and not kind):
+            reply[16 + bit // 8] |= 0x80 >> bit % 8
 
     def _query_nic_vport_context(self, request: bytes,
                                  reply: bytearray) -> None:
@@ -171,6 +213,10 @@ class Mlx5(Mlx5Device):
     def _query_hca_vport_pkey(self, request: bytes, reply: bytearray) -> None:
         if not self.ifc.get(request, "query_hca_vport_pkey_in.pkey_index"):
             reply[18:20] = b"\xff\xff"
+
+    def _query_hca_vport_gid(self, request: bytes, reply: bytearray) -> None:
+        if not self.ifc.get(request, "query_hca_vport_gid_in.gid_index"):
+            reply[16:32] = (0xfe80 << 112 | self.guid).to_bytes(16)
 
     def _pcam(self, request: bytes, reply: bytearray) -> None:
         self._put_all(reply, 16, "pcam_reg", {
@@ -203,14 +249,21 @@ class Mlx5(Mlx5Device):
         self._unmake("FLOW_TABLE", request, 20)
 
     def _create_qp(self, request: bytes, reply: bytearray) -> None:
-        self.qps[self._make("QP", reply)] = QueuePair()
+        self.qps[self._make("QP", reply)] = QueuePair(
+            self.ifc.get(request, "create_qp_in.qpc.st"))
 
     def _destroy_qp(self, request: bytes, reply: bytearray) -> None:
-        del self.qps[self._unmake("QP", request)]
+        number = self._unmake("QP", request)
+        del self.qps[number]
+        self._gone_qps.add(number)
 
-    def _modify_qp(self, name: str, request: bytes) -> None:
+    def _modify_qp(self, name: str, request: bytes, reply: bytearray) -> None:
         qp = self.qps[self._find("QP", request)]
         before, after = TRANSITIONS[name]
+        if qp.syndrome and before == RTS:
+            # The driver cannot know that the QP has failed.
+            reply[0] = BAD_QP_STATE
+            return
         require(before in (None, qp.state), f"a QP in state {qp.state}")
         optional = self.ifc.get(request, "rts2rts_qp_in.opt_param_mask")
         if before == RESET or (before == RTS
@@ -219,13 +272,37 @@ class Mlx5(Mlx5Device):
             require(wanted in self.sets or not wanted, f"no set {wanted}")
             qp.counter_set = wanted
         elif after == RESET:
-            qp.counter_set = 0
+            qp.counter_set = qp.syndrome = 0
+        elif before == SEND_ERROR:
+            qp.syndrome = 0
+
+        def field(name: str) -> int:
+            return self.ifc.get(request, f"rts2rts_qp_in.qpc.{name}")
+
+        if after == RTR:
+            qp.peer_lid = field("primary_address_path.rlid")
+            qp.peer_qpn = field("remote_qpn")
+        elif before == RTR:
+            qp.acked_psn = field("next_send_psn") - 1
         qp.state = after
 
     def _query_qp(self, request: bytes, reply: bytearray) -> None:
+        if int.from_bytes(request[9:12]) in self._gone_qps:
+            reply[0] = BAD_RESOURCE
+            return
         qp = self.qps[self._find("QP", request)]
-        self.ifc.put(reply, "query_qp_out.qpc.state", qp.state)
-        self.ifc.put(reply, "query_qp_out.qpc.counter_set_id", qp.counter_set)
+        for name, value in {
+                "state": qp.state, "counter_set_id": qp.counter_set,
+                "primary_address_path.rlid": qp.peer_lid,
+                "primary_address_path.vhca_port_num": 1,
+                "remote_qpn": qp.peer_qpn,
+                "last_acked_psn": qp.acked_psn}.items():
+            self.ifc.put(reply, f"query_qp_out.qpc.{name}", value)
+        if request[8] & 0x80:
+            require(self.syndromes, "an extension that is not offered")
+            require(len(reply) > SYNDROMES + 1, "no room for the extension")
+            if qp.syndrome:
+                reply[SYNDROMES:SYNDROMES + 2] = VENDOR_SYNDROME, qp.syndrome
 
     def _alloc_q_counter(self, request: bytes, reply: bytearray) -> None:
         if len(self.sets) >= self.capabilities["max_qp_cnt"]:
@@ -249,7 +326,14 @@ class Mlx5(Mlx5Device):
         number = self.ifc.get(request, "query_q_counter_in.counter_set_id")
         require(number in self.sets, f"no set {number}")
         for name, count in self.sets[number].items():
-            self.ifc.put(reply, f"query_q_counter_out.{name}", count)
+            if name in self.q_fields:
+                self.ifc.put(reply, f"query_q_counter_out.{name}", count)
+            else:
+                # Older headers have it as reserved.
+                assert name == "req_rnr_retries_exceeded"
+                end = self.ifc.offset(
+                    "query_q_counter_out.resp_local_length_error")
+                reply[end - 4:end] = count.to_bytes(4)
 
     def _put_wide(self, data: bytearray, path: str, count: int) -> None:
         self.ifc.put(data, f"{path}_high", count >> 32)

@@ -27,7 +27,7 @@ class CompletionQueue:
 
 class PagingMlx5(Mlx5):
     def __init__(self, kernel: Kernel, roce: bool = False) -> None:
-        super().__init__(kernel, roce, True, **PAGING)
+        super().__init__(kernel, roce, True, True, **PAGING)
         self._cqs: dict[int, CompletionQueue] = {}
         self._send_cq: dict[int, int] = {}
         self._resumed = threading.Event()

@@ -7,7 +7,7 @@ from typing import Any
 
 from . import demo
 from .device import Device
-from .genl import OPERATIONS, Genl
+from .genl import DUMPS, Genl
 from .guest import Guest
 from .job import Job
 from .mlx5 import Mlx5
@@ -15,7 +15,7 @@ from .nldev import Nldev
 
 
 def sample(guest: Guest) -> dict[str, Any]:
-    dumps = {name: Genl(guest).dump(name) for name in OPERATIONS}
+    dumps = {name: Genl(guest).dump(name) for name in DUMPS}
     for records in dumps.values():
         for record in records:
             if "counter" in record:

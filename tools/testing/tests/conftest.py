@@ -62,6 +62,17 @@ class Lab(Rack):
     def expect_log(self, pattern):
         self.expected.append(pattern)
 
+    def excuse_stock(self, model, command):
+        """Take back one of the model's objections for each that the driver
+        has logged. The provider's commands leave no such line."""
+        line = rf"mlx5_cmd_out_err.* {command}\("
+        self.expect_log(line)
+        excused = [error for error in model.errors if error.startswith(command)
+                   ][:len(re.findall(line, self.guest.log()))]
+        for error in excused:
+            model.errors.remove(error)
+        return excused
+
     def surprises(self):
         return [line for line in self.guest.log(WARNING).splitlines()
                 if not re.search("|".join(self.expected), line)]

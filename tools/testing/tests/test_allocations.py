@@ -7,7 +7,7 @@ import re
 import pytest
 
 from lab.build import run
-from lab.genl import OPERATIONS, Genl
+from lab.genl import DUMPS, Genl
 from lab.guest import wait_for
 from lab.job import NEW_RDMA_CORE, Job
 from lab.mana import Mana
@@ -79,7 +79,7 @@ def fail_readers(failures, devices):
         for command, request in requests():
             reply = devices[0].nldev.ask(command, **request)
             yield reply.errno, reply.records
-        for operation in OPERATIONS:
+        for operation in DUMPS:
             try:
                 yield 0, len(genl.dump(operation))
             except OSError as error:
@@ -119,6 +119,29 @@ def fail_binding(failures, device):
     job = device.job()
     failures.during(new_tenant)
     return sum(sent)
+
+
+def fail_recording(failures, device):
+    """A QP's failure is recorded, or else reported as dropped."""
+    genl, job, qpns = Genl(failures.guest), device.job(), []
+
+    def connect():
+        job.ask("new-tenant")
+        qpns.append(job.dial(7))
+
+    def die():
+        device.model.fail(qpns[-1])
+        job.destroy(qpns[-1])
+
+    listener = genl.join()
+    connect()
+    failures.during(die, connect)
+    with pytest.raises(RuntimeError, match="No buffer space available"):
+        genl.heard(listener)
+    report = device.report()
+    lost = len(qpns) - 1 - len(report["failures"])
+    assert report["incomplete"] == [
+        f"{device.name}: records of failures that were dropped: {lost}"]
 
 
 def fail_paging(failures, rxe):
@@ -190,6 +213,7 @@ def test_each_allocation_fails_in_turn(stock):
     assert "memory ran out" in " ".join(mlx5.status()["problems"])
 
     fail_paging(failures, rxe)
+    fail_recording(failures, mlx5)
 
     flows = roce.job()
     qpn = flows.create("init", "raw")

@@ -199,10 +199,11 @@ def test_what_rxe_headers_tell(lab):
 
 
 @pytest.mark.covered
-def test_rxe_probes_are_armed_only_for_a_set(lab):
+def test_rxe_packet_probes_are_armed_only_for_a_set(lab):
     def armed():
         hooked = lab.guest.read("/sys/kernel/tracing/enabled_functions")
-        return hooked.count("[rdma_rxe]")
+        return sum("_pkt " in line or "_packet " in line
+                   for line in hooked.splitlines() if "[rdma_rxe]" in line)
 
     device = lab.rxe()
     job, qpn = run_job(device, None, 2)

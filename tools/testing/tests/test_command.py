@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from lab.genl import OPERATIONS, SETS, SPEC, Genl
+from lab.genl import DUMPS, OPERATIONS, SETS, SPEC, Genl
 from lab.guest import wait_for
 from lab.job import NEW_RDMA_CORE, Job
 
@@ -105,7 +105,9 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
     job = Job(guest, rxe.name, lab.netns("pod"), NEW_RDMA_CORE)
     job.create()
     job.register("odp", 1)
-    rxe.job(cgroup=lab.cgroup("/job")).create()
+    lab.expect_log("non-flush error status")
+    job = rxe.job(cgroup=lab.cgroup("/job"))
+    job.transfer(*job.create_pair(), "unexpected")
     job = mlx5.job(cgroup="/job")
     job.ask("flow", job.create("init", "raw"), *job.ask("counters", "p0 b1"))
     rxe.job(lab.netns("gone")).exit()
@@ -114,7 +116,9 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
 
     names = {entry["STAT_HWCOUNTER_ENTRY_NAME"] for entry
              in mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"]}
-    for name, operation in OPERATIONS.items():
+    # test_failures.py has the last two.
+    for name in DUMPS[:-2]:
+        operation = OPERATIONS[name]
         records = Genl(guest).dump(name, since=60_000)
         # No module of the lab registers an MR.
         assert {key for record in records for key in record} == set(

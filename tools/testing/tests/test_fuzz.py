@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from lab.genl import NETLINK_GENERIC, OPERATIONS, Genl
+from lab.genl import DUMPS, NETLINK_GENERIC, Genl
 from lab.nldev import NETLINK_RDMA
 
 from traffic import run_job, total
@@ -63,8 +63,9 @@ def test_mutated_requests(lab, sender, soak):
                                               device.bind(job.create()))
         corpora[NETLINK_GENERIC] += [
             genl.encode(operation, dev_index=device.index, max_age=5)
-            for operation in OPERATIONS] + [
+            for operation in DUMPS] + [
             genl.encode("owner-get", owner_kind=1, owner_id=2, since=9000),
+            genl.encode("failure-get", owner_kind=0, since=9, ask_driver=0),
             genl.encode("owner-get", no_counters=0)]
     before = settings(guest)
 

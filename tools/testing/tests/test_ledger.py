@@ -2,6 +2,7 @@
 """Whatever happens, in whatever order, the totals equal a separate ledger."""
 
 import collections
+import contextlib
 import errno
 import os
 import random
@@ -10,6 +11,7 @@ import pytest
 
 from lab.genl import Genl
 
+from kernel_user import KernelUser
 from traffic import counter_of, send, shares
 
 SEED = int(os.environ["RDMASTAT_SEED"] or 1)
@@ -18,11 +20,11 @@ ORDER = ["reset", "init", "rtr", "rts"]
 
 
 def is_netns(owner):
-    return owner and owner[0] != "/"
+    return owner and owner.startswith("pod")
 
 
 class World:
-    """An owner is None for the host, a namespace's name or a cgroup's path."""
+    """An owner is None for the host, or a namespace, cgroup or module."""
 
     def __init__(self, lab, device, scarce):
         self.lab, self.device, self.scarce = lab, device, scarce
@@ -35,13 +37,14 @@ class World:
         self.auto = False
         self.done = collections.Counter()
         self.serial = 0
+        self.module = contextlib.ExitStack()
 
     def pick(self, states=(*ORDER, "err")):
         fitting = [qpn for qpn, qp in self.qps.items() if qp[1] in states]
         return self.random.choice(fitting) if fitting else None
 
     def job_of(self, qpn):
-        return self.jobs[self.qps[qpn][0]]
+        return self.jobs.get(self.qps[qpn][0])
 
     def sets(self):
         reply = self.device.ask("STAT_GET", STAT_RES="RES_QP", dump=True)
@@ -63,10 +66,23 @@ class World:
             else:
                 owner = self.lab.netns(f"pod{self.serial}")
                 self.jobs[owner] = self.device.job(owner)
-            new, = (key for key in self.shares() if key not in self.names
-                    and key[0] != 0)
-            self.names[new] = owner
+            self.learn(owner)
             return True
+
+    def learn(self, owner):
+        new, = (key for key in self.shares() if key not in self.names
+                and key[0] != 0)
+        self.names[new] = owner
+
+    def load_or_unload(self):
+        if qpn := self.pick(["kernel"]):
+            self.module.close()
+            return self.qps.pop(qpn)
+        qpn = self.module.enter_context(KernelUser(self.lab)).qpn
+        self.qps[qpn] = ["lab_user", "kernel"]
+        if "lab_user" not in self.names.values():
+            self.learn("lab_user")
+        return self.traffic(qpn)
 
     def leave(self):
         if owner := self.random.choice(list(self.jobs)[1:] or [None]):
@@ -109,9 +125,9 @@ class World:
             self.qps[qpn][1] = state
             return True
 
-    def traffic(self):
-        states = ORDER[1:] + ["err"] if self.device.model else ["rts"]
-        if qpn := self.pick(states):
+    def traffic(self, qpn=None):
+        states = [*ORDER[1:], "err", "kernel"]
+        if qpn := qpn or self.pick(states if self.device.model else ["rts"]):
             amount = 2 * self.random.randint(1, 5)
             send(self.device, self.job_of(qpn), qpn, amount)
             self.ledger[self.qps[qpn][0]] += amount
@@ -172,11 +188,14 @@ def play(lab, device, scarce=False):
     weights = {world.enter: 2, world.leave: 1, world.rest: 1, world.create: 7,
                world.destroy: 3, world.modify: 6, world.traffic: 14,
                world.bind: 7, world.unbind: 4, world.change_mode: 1}
+    if device.model and not lab.kernel.ofed:
+        weights[world.load_or_unload] = 1
     steps = list(collections.Counter(weights).elements()) * ROUNDS
     world.random.shuffle(steps)
-    for step in steps:
-        world.done[step.__name__] += bool(step())
-        world.audit()
+    with world.module:
+        for step in steps:
+            world.done[step.__name__] += bool(step())
+            world.audit()
     assert min(world.done[step.__name__] for step in weights) > 0
     return world
 

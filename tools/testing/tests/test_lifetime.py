@@ -141,6 +141,8 @@ def test_unplug_under_load(lab):
         device.show()
         lab.guest.unplug(device.model)
     assert lab.guest.json("rdma -j stat show") == []
+    # We leave first, and stock then frees a set before it hides it from sysfs.
+    lab.excuse_stock(devices[0].model, "QUERY_Q_COUNTER")
 
 
 @pytest.mark.lifetime

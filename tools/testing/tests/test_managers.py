@@ -163,6 +163,7 @@ def test_nvme_over_soft_roce(rxe, nvme_target):
 
     guest.run("nvme disconnect -n disk && rmmod nvme_rdma")
     wait_for(lambda: not rxe.status()["sets"], "the sets to go")
+    assert rxe.report()["failures"] == []
     initiator, target = counters()
     assert initiator["sent_sends"] == target["rcvd_sends"] > 50
     assert sum(each["count"] for each in shares(rxe)) == total(rxe)

@@ -24,6 +24,8 @@ def test_metrics(lab):
             run_job(device, netns, amount)
     nameless = Job(guest, mlx5.name, launcher="unshare -n")
     send(mlx5, nameless, nameless.create(), 8000)
+    mlx5.model.fail(nameless.dial(7))
+    assert mlx5.report()["failures"]
     mana.model.port.update(current_rate=50)
     mana.model.adapter.update(sent_cnps=9)
     lab.expect_log("cannot read ppcnt")

@@ -69,11 +69,14 @@ def test_names_stay_text(lab):
 
     owner = device.owners()[name]
     assert (owner["cgroup"], owner["comm"]) == (name, comm)
-    for command in "owner", "owner -a 0.05 1", "mr", "metrics":
+    assert len(guest.run("rdmastat owner").splitlines()) == 2
+    device.model.fail(job.create())
+    run = f"{in_cgroup(name)} rdmastat run -a -- true 2>&1"
+    for command in ("owner", "owner -a 0.05 1", "mr", "qp", "failures",
+                    f"-V && {run}", "metrics"):
         text = guest.run(f"rdmastat {command}")
         assert "x1b[2J" in text and not set(text) & set("\033\u202e")
     assert promtool("check metrics", text) == ""
-    assert len(guest.run("rdmastat owner").splitlines()) == 2
     row = guest.json("rdmastat -j top owner 0.05 1")[-1]
     assert row["who"] == f"{name} ({comm})"
 

@@ -12,6 +12,7 @@ from lab.guest import wait_for
 from lab.job import in_cgroup
 from lab.stalls import Stalls
 
+from kernel_user import KernelUser
 from traffic import by_owner, run_job, send, set_of, shares, total
 
 SLURM = "/system.slice/slurmstepd.scope/job_7"
@@ -35,21 +36,6 @@ module_rdmastat_provider(provider);
 MODULE_DESCRIPTION("Sets with another counter");
 MODULE_LICENSE("GPL");
 """
-
-
-class KernelUser:
-    def __init__(self, lab):
-        if lab.kernel.ofed:
-            pytest.skip("the lab builds its modules for the kernel's stack")
-        self.guest = lab.guest
-        self.guest.run(f"insmod {lab.kernel.test_module('lab_user')}")
-        self.qpn = int(self.guest.read("/sys/module/lab_user/parameters/qpn"))
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *failure):
-        self.guest.run("rmmod lab_user")
 
 
 @pytest.mark.kernel
@@ -153,14 +139,15 @@ def test_kernel_users_and_xrc_targets(stock):
 
 
 def test_every_kind_of_qp_is_counted_or_missed(lab):
-    device = lab.mlx5(roce=True)
+    device = lab.mlx5(roce=True, dct=1)
     job = device.job(cgroup=lab.cgroup(SLURM))
-    for kind in "rc", "ud", "xrc":
+    for kind in "rc", "uc", "ud", "xrc", "xrc-send":
         assert set_of(device, job.create("init", kind))
+    job.create("reset", "dct")  # which is the host's
     job.ask("flow", job.create("init", "raw"), *job.ask("counters", "p0 b1"))
     job.create("reset", "rss")
     owner = device.owners()["slurm/7"]
-    assert (owner["qps"], owner["missed_binds"]) == (4, 1)
+    assert (owner["qps"], owner["missed_binds"]) == (6, 1)
     assert lab.guest.json("rdmastat -j flow")[0]["owner"] == "slurm/7"
 
 

@@ -86,3 +86,17 @@ def test_top_names_the_culprit(lab):
     terminal.shows("^status 0")
     terminal.tmux("kill-server")
     assert "needs a terminal" in guest.attempt("rdmastat top").err
+
+
+def test_top_shows_an_owners_failures(lab):
+    device = lab.mlx5()
+    job = device.job(cgroup=lab.cgroup("/job"))
+    device.model.fail(job.dial(7))
+    job.exit()
+    terminal = Terminal(lab.guest, "rdmastat top 0.2")
+    try:
+        terminal.shows("^/job")
+        terminal.tmux("send-keys Down Down")
+        terminal.shows("^1 QP to lid:7 failed: IBV_WC_RETRY_EXC_ERR")
+    finally:
+        terminal.tmux("kill-server")
