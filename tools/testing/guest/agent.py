@@ -10,6 +10,8 @@ import errno
 import json
 import os
 import queue
+import re
+import signal
 import socket
 import struct
 import subprocess
@@ -24,10 +26,13 @@ SOL_NETLINK = 270
 NETLINK_ADD_MEMBERSHIP = 1
 NETLINK_NO_ENOBUFS, NETLINK_CAP_ACK, NETLINK_EXT_ACK = 5, 10, 11
 NLMSG_NOOP, NLMSG_ERROR, NLMSG_DONE, NLM_F_ACK = 1, 2, 3, 4
+NO_SHELL = re.compile(r"(rdma|rdmastat|ip|modprobe|rmmod|mkdir) [\w /.,:=-]*")
+ENVIRONMENT = dict(os.environ)
 
 calls: dict[str, Callable[..., Any]] = {}
 processes: dict[int, "subprocess.Popen[str]"] = {}
 kernel_log = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
+nothing = os.open(os.devnull, os.O_RDONLY)
 
 
 def call(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -49,12 +54,25 @@ def inside(netns: str | None) -> Iterator[None]:
             os.setns(home)
 
 
+def read_back(descriptor: int) -> str:
+    data = os.pread(descriptor, os.fstat(descriptor).st_size, 0)
+    os.close(descriptor)
+    return data.decode(errors="replace")
+
+
 @call
 def run(command: str, netns: str | None) -> tuple[int, str, str]:
+    """Emulated, a shell and subprocess take as long as most commands do."""
+    words = (command.split() if NO_SHELL.fullmatch(command) else
+             ["sh", "-c", command])
+    out, err = os.memfd_create("out"), os.memfd_create("err")
     with inside(netns):
-        done = subprocess.run(command, shell=True, capture_output=True,
-                              stdin=subprocess.DEVNULL, errors="replace")
-    return done.returncode, done.stdout, done.stderr
+        pid = os.posix_spawnp(words[0], words, ENVIRONMENT, file_actions=[
+            (os.POSIX_SPAWN_DUP2, source, target)
+            for target, source in enumerate((nothing, out, err))],
+            setsigdef=[signal.SIGPIPE])
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    return status, read_back(out), read_back(err)
 
 
 @call

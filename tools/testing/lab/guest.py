@@ -148,9 +148,8 @@ class Guest(Qemu):
         self._unplugged[slot] = self.models.pop(slot)
 
     def add_rxe(self, number: int = 0) -> str:
-        self.run(f"ip link add eth{number}x type dummy && "
+        self.run(f"ip link add eth{number}x up type dummy && "
                  f"ip address add 192.0.2.{number + 1}/32 dev eth{number}x && "
-                 f"ip link set eth{number}x up && "
                  f"rdma link add rxe{number} type rxe netdev eth{number}x")
         wait_for(lambda: self.read(f"{CLASS}/rxe{number}/ports/1/gids/1")
                  .endswith(f"{number + 1:02x}"), "an IPv4 GID")
