@@ -40,6 +40,16 @@ class Rig(Rack):
                                 netns, 600)
         return statistics.median(map(int, output.split()[1:])) / 1e9
 
+    def settle(self) -> None:
+        """A load goes on to ask for each QP's peer, which is not measured."""
+        def asked() -> int:
+            return sum(model.commands["QUERY_QP"] for model in self.models)
+
+        before = None
+        while before != asked():
+            before = asked()
+            time.sleep(0.5)
+
     def in_turn(self, measure: Measure,
                 rounds: int) -> tuple[list[float], list[float]]:
         """Stock's figures and ours. Each goes first in every other round."""
@@ -50,8 +60,7 @@ class Rig(Rack):
                     self.guest.load()
                 else:
                     self.guest.unload()
-                # What a load or unload leaves to do is not what is measured.
-                time.sleep(0.5)
+                self.settle()
                 figures[ours].append(measure())
         return figures[False], figures[True]
 
