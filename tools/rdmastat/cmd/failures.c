@@ -16,20 +16,9 @@
 #define FOLLOW_INTERVAL	1
 #define FOLLOW_OVERLAP	1
 
-/* Copies, since --follow needs all of them to tell which are new. */
-static struct record *wanted_records(const struct filter *filter, struct sample *sample,
-				     enum record_kind kind)
+static bool is_wanted(const void *filter, const struct record *record)
 {
-	struct record *copy, *wanted = NULL;
-
-	for_each(const struct record, record, sample->records[kind]) {
-		if (!filter_wants_connection(filter, record))
-			continue;
-		copy = arena_new(&sample->arena, struct record);
-		*copy = *record;
-		DL_APPEND(wanted, copy);
-	}
-	return wanted;
+	return filter_wants_connection(filter, record);
 }
 
 static void warn_of(const struct problem *caveats)
@@ -55,7 +44,7 @@ int run_qp(const struct options *options, char **words)
 
 	expect_no_more(words);
 	sample = genl_sample(filter, BIT(RECORD_QP) | ASK_DRIVER);
-	qps = wanted_records(filter, sample, RECORD_QP);
+	qps = sample_select(sample, RECORD_QP, is_wanted, filter);
 
 	output_begin(options->output);
 	options->printer->records(qps, false);
@@ -84,7 +73,8 @@ static bool report(const struct options *options, struct sample *sample, struct 
 	struct utsname name;
 	bool new_caveats;
 
-	sample->records[RECORD_FAILURE] = wanted_records(&options->filter, sample, RECORD_FAILURE);
+	sample->records[RECORD_FAILURE] = sample_select(sample, RECORD_FAILURE, is_wanted,
+							&options->filter);
 	if (previous)
 		failures_subtract(sample, previous);
 	lid_find_local(sample);

@@ -28,8 +28,10 @@ static struct sample *take(const struct filter *filter, enum record_kind kind)
 }
 
 /* The host is no owner. One that has ended is shown if it was asked for, or has counted since. */
-static bool is_shown(const struct options *options, const struct record *record)
+static bool is_shown(const void *context, const struct record *record)
 {
+	const struct options *options = context;
+
 	if (record_is_hosts(record))
 		return false;
 	return !record_is_over(record) || record_has_moved(record) ||
@@ -41,19 +43,9 @@ static bool is_shown(const struct options *options, const struct record *record)
 static struct record *shown_records(const struct options *options, struct sample *sample,
 				    enum record_kind kind)
 {
-	struct record *copy, *shown = NULL;
-
 	if (kind != RECORD_OWNER)
 		return sample->records[kind];
-
-	for_each(const struct record, record, sample->records[kind]) {
-		if (!is_shown(options, record))
-			continue;
-		copy = arena_new(&sample->arena, struct record);
-		*copy = *record;
-		DL_APPEND(shown, copy);
-	}
-	return shown;
+	return sample_select(sample, kind, is_shown, options);
 }
 
 static int show(const struct options *options, enum record_kind kind, const char *if_none)

@@ -114,6 +114,23 @@ bool owner_is_job(const struct identity *identity)
 	return identity->kind > RDMASTAT_OWNER_NETNS;
 }
 
+/* Copies of the records that are wanted. @sample keeps all, for the next to be compared with. */
+struct record *sample_select(struct sample *sample, enum record_kind kind,
+			     bool (*wants)(const void *context, const struct record *record),
+			     const void *context)
+{
+	struct record *copy, *wanted = NULL;
+
+	for_each(const struct record, record, sample->records[kind]) {
+		if (!wants(context, record))
+			continue;
+		copy = arena_new(&sample->arena, struct record);
+		*copy = *record;
+		DL_APPEND(wanted, copy);
+	}
+	return wanted;
+}
+
 /* The key of the record of the owner that @record is about, or belongs to. */
 struct record_key owner_key_of(const struct record *record)
 {

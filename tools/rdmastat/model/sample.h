@@ -234,6 +234,9 @@ const char *counter_rate_unit(const struct counter *counter);
 const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner);
 const char *owner_kind_name(const struct identity *identity);
 bool owner_is_job(const struct identity *identity);
+struct record *sample_select(struct sample *sample, enum record_kind kind,
+			     bool (*wants)(const void *context, const struct record *record),
+			     const void *context);
 struct record_key owner_key_of(const struct record *record);
 const char *record_owner_name(const struct record *record);
 bool record_is_hosts(const struct record *record);

@@ -183,9 +183,9 @@ static void add_status(struct json_object *object, const struct device *device)
 	list = add(object, "families", json_object_new_array());
 	for_each(const struct family, family, device->families)
 		add_family(append(list, json_object_new_object()), family);
-	add_texts(object, "problems", device->problems);
+	add(object, "problems", new_texts(device->problems));
 	if (device->notes)
-		add_texts(object, "notes", device->notes);
+		add(object, "notes", new_texts(device->notes));
 
 	add_text(object, "provider", device->provider);
 	add_text(object, "declined", device->declined);

@@ -94,15 +94,10 @@ static struct json_object *new_endpoint(const struct endpoint *endpoint, const c
 /* A line for each failure and each peer, since pdsh cannot carry a very long one. */
 void json_print_failures(const struct failure_report *report)
 {
-	struct json_object *caveats = need(json_object_new_array());
-
-	for_each(const struct problem, caveat, report->caveats)
-		append(caveats, json_object_new_string(caveat->text));
-
 	printf("{\"%s\":%d,\"node\":", REPORT_FORMAT_KEY, REPORT_FORMAT);
 	print_inline(json_object_new_string(report->node));
 	fputs(",\"incomplete\":", stdout);
-	print_inline(caveats);
+	print_inline(new_texts(report->caveats));
 	fputs(",\"failures\":[", stdout);
 	for_each(const struct record, failure, report->failures) {
 		fputs(failure == report->failures ? "\n" : ",\n", stdout);

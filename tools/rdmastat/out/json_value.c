@@ -60,10 +60,11 @@ void add_device(struct json_object *object, uint32_t ifindex, const char *ifname
 	add_text(object, "ifname", ifname);
 }
 
-void add_texts(struct json_object *object, const char *key, const struct problem *texts)
+struct json_object *new_texts(const struct problem *texts)
 {
-	struct json_object *list = add(object, key, json_object_new_array());
+	struct json_object *list = json_object_new_array();
 
 	for_each(const struct problem, each, texts)
 		append(list, json_object_new_string(each->text));
+	return list;
 }
