@@ -116,7 +116,10 @@ static int to_rts(struct ibv_qp *qp)
 	return ibv_modify_qp(qp, &attr, mask);
 }
 
-/* Go forward through the states until @state, or straight to RESET or ERR, or out of SQE. */
+/*
+ * Go forward through the states until @state, or straight to RESET or ERR, or out of SQE. Or
+ * make a move that must be refused, or only have the driver ask firmware for the state.
+ */
 static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
 {
 	static const char * const names[] = { "reset", "init", "rtr", "rts" };
@@ -127,6 +130,15 @@ static int move(struct ibv_qp *qp, const char *state, unsigned int peer)
 		attr.qp_state = *state == 'r' ? IBV_QPS_RESET : IBV_QPS_ERR;
 		return ibv_modify_qp(qp, &attr, IBV_QP_STATE);
 	}
+
+	if (!strcmp(state, "bad-init")) {
+		attr = (struct ibv_qp_attr){ IBV_QPS_INIT, .port_num = 1, .pkey_index = 0xffff };
+		return !ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX |
+				      IBV_QP_ACCESS_FLAGS);
+	}
+
+	if (!strcmp(state, "queried"))
+		return ibv_query_qp(qp, &attr, IBV_QP_STATE, &(struct ibv_qp_init_attr){});
 
 	if (!strcmp(state, "recovered")) {
 		attr.cur_qp_state = IBV_QPS_SQE;
@@ -279,11 +291,26 @@ static pthread_t churner;
 static atomic_bool churning;
 static int churn_error, churned, churn_pause_ms;
 
+static const char *cycle_state = "rts";
+static bool cycles_devx;
+
+/* cycle-with verbs|init|devx: what is churned and timed. A port that is down allows INIT. */
+int cycle_with(char **words)
+{
+	cycles_devx = !strcmp(words[0], "devx");
+	cycle_state = strcmp(words[0], "init") ? "rts" : "init";
+	return 0;
+}
+
 int cycle(void)
 {
-	struct ibv_qp *qp = create("rc");
+	struct ibv_qp *qp;
 
-	return qp ? move(qp, "rts", qp->qp_num) ?: ibv_destroy_qp(qp) : errno;
+	if (cycles_devx)
+		return devx_cycle();
+
+	qp = create("rc");
+	return qp ? move(qp, cycle_state, qp->qp_num) ?: ibv_destroy_qp(qp) : errno;
 }
 
 /* time-cycles COUNT: prints the nanoseconds to make, connect and destroy each QP. */

@@ -59,6 +59,18 @@ class Job:
         self.ask("dial", qpn, peer_qpn, address)
         return qpn
 
+    def devx(self, counter_set: int = 0, kind: str = "rc",
+             address: object = "") -> int:
+        """A QP or DCT that is made through DEVX, and names that set."""
+        return self.ask("devx-create", kind, counter_set, address)[0]
+
+    def learn_set(self) -> int:
+        """As UCX does, from a QP of verbs that it then destroys."""
+        qpn = self.create("init")
+        number, = self.ask("devx-set-of", qpn)
+        self.destroy(qpn)
+        return number
+
     def kill(self) -> None:
         self.guest.call("finish", self.pid, True, timeout=300)
 

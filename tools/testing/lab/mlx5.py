@@ -10,6 +10,7 @@ from . import mlx5_caps, mlx5_ifc
 from .build import Kernel
 from .firmware import require
 from .mlx5_device import Mlx5Device
+from .mlx5_steering import Steering
 
 Counts = collections.Counter[str]
 
@@ -22,6 +23,8 @@ TRANSITIONS = {
     "2RST_QP": (None, RESET), "SQERR2RTS_QP": (SEND_ERROR, RTS),
 }
 CHANGE_COUNTER_SET = 1 << 25
+DC_TARGET, DCT_DRAINED = 6, 0x1c
+SHARED_UID = 0xffff
 EXTENDED_ETHERNET_GROUP = 5
 EXCEEDS_LIMIT, BAD_RESOURCE, BAD_QP_STATE = 0x08, 0x05, 0x10
 # Older headers lack these: qpc_extension and qp_error_syndrome among the
@@ -41,9 +44,10 @@ VENDOR_SYNDROME = 0x81
 SET_IDS = [*range(7, 256), *range(1, 7)]
 
 # These need no more than an id, which is in the third word both ways.
-OBJECTS = {"UAR", "PD", "XRCD", "TRANSPORT_DOMAIN", "MKEY", "CQ", "FLOW_TABLE",
+OBJECTS = {"UAR", "PD", "XRCD", "TRANSPORT_DOMAIN", "MKEY", "CQ", "UMEM",
            "TIS", "TIR", "SQ", "RQ", "SRQ", "RMP", "XRC_SRQ", "UCTX", "RQT"}
-SHARED_NUMBERS = {"RMP": "SRQ", "XRC_SRQ": "SRQ", "SQ": "QP", "RQ": "QP"}
+SHARED_NUMBERS = {"RMP": "SRQ", "XRC_SRQ": "SRQ", "SQ": "QP", "RQ": "QP",
+                  "DCT": "QP"}
 # These succeed with a reply of zeros.
 TRIVIAL = {
     "ENABLE_HCA", "DISABLE_HCA", "SET_ISSI", "QUERY_PAGES", "INIT_HCA",
@@ -51,8 +55,6 @@ TRIVIAL = {
     "QUERY_SPECIAL_CONTEXTS", "MODIFY_NIC_VPORT_CONTEXT", "SET_ROCE_ADDRESS",
     "MODIFY_SQ", "MODIFY_RQ", "MODIFY_TIS",
     "MAD_IFC", "MANAGE_PAGES", "MODIFY_CQ",
-    "SET_FLOW_TABLE_ROOT", "MODIFY_FLOW_TABLE", "CREATE_FLOW_GROUP",
-    "DESTROY_FLOW_GROUP", "SET_FLOW_TABLE_ENTRY", "DELETE_FLOW_TABLE_ENTRY",
 }
 VPORT_FIELDS = {
     f"{way}_vport_rdma_{cast}_{unit}": f"{traffic}_ib_{cast}.{field}"
@@ -68,6 +70,7 @@ class QueuePair:
     state: int = RESET
     counter_set: int = 0
     peer_lid: int = 0
+    peer_gid: int = 0
     peer_qpn: int = 0
     acked_psn: int = 0
     syndrome: int = 0
@@ -76,7 +79,8 @@ class QueuePair:
 class Mlx5(Mlx5Device):
     """`port` and each of `sets` hold counts, by the names that users see.
 
-    An InfiniBand port is active, so QPs can reach RTS. A RoCE port is down.
+    An InfiniBand port is active, so QPs can reach RTS. A RoCE port is down,
+    so only those of DEVX can. `qps` has the DCTs too.
     """
 
     queries = frozenset({"QUERY_Q_COUNTER", "QUERY_CONG_STATISTICS", "PPCNT",
@@ -97,6 +101,10 @@ class Mlx5(Mlx5Device):
         self.qps: dict[int, QueuePair] = {}
         self.objects: dict[str, set[int]] = collections.defaultdict(set)
         self.default_set = 0
+        self._set_uids: dict[int, int] = {}
+        self.shares_sets = True  # or a user's command may name only its own
+        self.steering = Steering(self.ifc)
+        self.transcript: list[tuple[str, bytes]] | None = None
         self._ids = collections.defaultdict[str, "itertools.count[int]"](
             lambda: itertools.count(0x10))
         self.q_fields = self.ifc.fields("query_q_counter_out")[2:]
@@ -121,7 +129,20 @@ class Mlx5(Mlx5Device):
         """Charge events to whichever set the hardware has for a QP."""
         with self.lock:
             assert self.qps[qpn].state != RESET
-            self.sets[self.qps[qpn].counter_set].update(counts)
+            self._counts_of(self.qps[qpn]).update(counts)
+
+    def packets(self, qpn: int, way: str, count: int, size: int) -> None:
+        """Have a QP send ("tx") or receive ("rx") through the flow tables."""
+        with self.lock:
+            assert self.qps[qpn].state != RESET
+            for number in self.steering.counters(way, qpn):
+                self.flow_counters[number].update(packets=count,
+                                                  bytes=count * size)
+
+    def _counts_of(self, qp: QueuePair) -> Counts:
+        """Set 0 is none."""
+        return (self.sets[qp.counter_set] if qp.counter_set
+                else collections.Counter())
 
     def acknowledge(self, qpn: int, packets: int = 1) -> None:
         with self.lock:
@@ -137,7 +158,7 @@ class Mlx5(Mlx5Device):
             qp.syndrome = syndrome
             qp.state = (SEND_ERROR if qp.service in UNRELIABLE and not event
                         else ERROR)
-            self.sets[qp.counter_set].update(dict.fromkeys(counters, 1) | {
+            self._counts_of(qp).update(dict.fromkeys(counters, 1) | {
                 f"{side}_cqe_error": flushed + (not event),
                 f"{side}_cqe_flush_error": flushed})
             for queue in self.listeners(event) if event else ():
@@ -145,7 +166,10 @@ class Mlx5(Mlx5Device):
 
     def execute(self, name: str, request: bytes, reply: bytearray) -> None:
         verb, _, kind = name.partition("_")
-        handler = getattr(self, f"_{name.lower()}", None)
+        handler = (getattr(self, f"_{name.lower()}", None)
+                   or getattr(self.steering, name.lower(), None))
+        if self.transcript is not None:
+            self.transcript.append((name, request))
         if name in TRANSITIONS:
             self._modify_qp(name, request, reply)
         elif handler:
@@ -245,21 +269,63 @@ class Mlx5(Mlx5Device):
     def _destroy_eq(self, request: bytes, reply: bytearray) -> None:
         del self.event_queues[self._unmake("EQ", request)]
 
-    def _destroy_flow_table(self, request: bytes, reply: bytearray) -> None:
-        self._unmake("FLOW_TABLE", request, 20)
+    def _may_name(self, number: int, request: bytes, reply: bytearray) -> bool:
+        """A user's command may name a set of its own uid, or a shared one."""
+        if not number:
+            return True
+        require(number in self.sets, f"no set {number}")
+        uid = int.from_bytes(request[2:4])
+        if not uid or self._set_uids[number] == uid:
+            return True
+        require(self._set_uids[number] == SHARED_UID, "another's set")
+        if not self.shares_sets:
+            reply[0] = BAD_RESOURCE
+        return self.shares_sets
+
+    def _create_dct(self, request: bytes, reply: bytearray) -> None:
+        require(len(request) >= self.ifc.size("create_dct_in"), "too short")
+        wanted = self.ifc.get(
+            request, "create_dct_in.dct_context_entry.counter_set_id")
+        if self._may_name(wanted, request, reply):
+            self.qps[self._make("DCT", reply)] = QueuePair(DC_TARGET, RTR,
+                                                           wanted)
+
+    def _query_dct(self, request: bytes, reply: bytearray) -> None:
+        if not self._is_gone(request, reply):
+            self.ifc.put(reply,
+                         "query_dct_out.dct_context_entry.counter_set_id",
+                         self.qps[self._find("DCT", request)].counter_set)
+
+    def _drain_dct(self, request: bytes, reply: bytearray) -> None:
+        number = self._find("DCT", request)
+        for queue in self.listeners(DCT_DRAINED):
+            self.post_event(queue, DCT_DRAINED, bytes(24) + number.to_bytes(4))
+
+    def _destroy_dct(self, request: bytes, reply: bytearray) -> None:
+        self._forget(self._unmake("DCT", request))
 
     def _create_qp(self, request: bytes, reply: bytearray) -> None:
         self.qps[self._make("QP", reply)] = QueuePair(
             self.ifc.get(request, "create_qp_in.qpc.st"))
 
     def _destroy_qp(self, request: bytes, reply: bytearray) -> None:
-        number = self._unmake("QP", request)
+        self._forget(self._unmake("QP", request))
+
+    def _forget(self, number: int) -> None:
         del self.qps[number]
         self._gone_qps.add(number)
+
+    def _is_gone(self, request: bytes, reply: bytearray) -> bool:
+        gone = int.from_bytes(request[9:12]) in self._gone_qps
+        if gone:
+            reply[0] = BAD_RESOURCE
+        return gone
 
     def _modify_qp(self, name: str, request: bytes, reply: bytearray) -> None:
         qp = self.qps[self._find("QP", request)]
         before, after = TRANSITIONS[name]
+        require(before is None
+                or len(request) >= self.ifc.size("rts2rts_qp_in"), "too short")
         if qp.syndrome and before == RTS:
             # The driver cannot know that the QP has failed.
             reply[0] = BAD_QP_STATE
@@ -269,7 +335,8 @@ class Mlx5(Mlx5Device):
         if before == RESET or (before == RTS
                                and optional & CHANGE_COUNTER_SET):
             wanted = self.ifc.get(request, "rts2rts_qp_in.qpc.counter_set_id")
-            require(wanted in self.sets or not wanted, f"no set {wanted}")
+            if not self._may_name(wanted, request, reply):
+                return
             qp.counter_set = wanted
         elif after == RESET:
             qp.counter_set = qp.syndrome = 0
@@ -281,18 +348,20 @@ class Mlx5(Mlx5Device):
 
         if after == RTR:
             qp.peer_lid = field("primary_address_path.rlid")
+            qp.peer_gid = field("primary_address_path.rgid_rip")
             qp.peer_qpn = field("remote_qpn")
         elif before == RTR:
             qp.acked_psn = field("next_send_psn") - 1
         qp.state = after
 
     def _query_qp(self, request: bytes, reply: bytearray) -> None:
-        if int.from_bytes(request[9:12]) in self._gone_qps:
-            reply[0] = BAD_RESOURCE
+        if self._is_gone(request, reply):
             return
         qp = self.qps[self._find("QP", request)]
         for name, value in {
                 "state": qp.state, "counter_set_id": qp.counter_set,
+                "st": qp.service,
+                "primary_address_path.rgid_rip": qp.peer_gid,
                 "primary_address_path.rlid": qp.peer_lid,
                 "primary_address_path.vhca_port_num": 1,
                 "remote_qpn": qp.peer_qpn,
@@ -312,6 +381,7 @@ class Mlx5(Mlx5Device):
         if not self.sets:
             self.default_set = number
         self.sets[number] = collections.Counter()
+        self._set_uids[number] = int.from_bytes(request[2:4])
         self.ifc.put(reply, "alloc_q_counter_out.counter_set_id", number)
 
     def _dealloc_q_counter(self, request: bytes, reply: bytearray) -> None:
@@ -376,7 +446,11 @@ class Mlx5(Mlx5Device):
         self.flow_counters[number] = collections.Counter()
 
     def _dealloc_flow_counter(self, request: bytes, reply: bytearray) -> None:
-        del self.flow_counters[self._unmake("FLOW_COUNTER", request)]
+        number = self._unmake("FLOW_COUNTER", request)
+        require(all(number not in rule.counters
+                    for table in self.steering.tables.values()
+                    for rule in table.rules.values()), "a rule counts there")
+        del self.flow_counters[number]
 
     def _query_flow_counter(self, request: bytes, reply: bytearray) -> None:
         offset = self.ifc.offset("query_flow_counter_in.flow_counter_id")

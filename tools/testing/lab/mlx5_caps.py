@@ -18,7 +18,7 @@ GENERAL = {
     "log_max_rq": 16, "log_max_sq": 16, "log_max_wq_sz": 15,
     "max_flow_counter_15_0": 4096, "device_frequency_khz": 156250,
     # rdma-core asks for DEVX first, and 6.1 leaks a task for each refusal.
-    "log_max_uctx": 16,
+    "log_max_uctx": 16, "log_max_umem": 16, "dct": 1,
 }
 
 ROCE = {"l3_type": 7, "roce_version": 5, "roce_address_table_size": 8}
