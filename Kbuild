@@ -3,7 +3,7 @@
 ccflags-y := -I$(src)/include -I$(obj)/include
 ccflags-y += -DRDMASTAT_VERSION='"$(shell cat $(src)/include/version)"'
 
-obj-m := rdmastat.o rdmastat_gate.o
+obj-m := rdmastat.o rdmastat_gate.o rdmastat_keep.o
 ifdef OFA_DIR
 # OFED's Soft-RoCE and MANA drivers are empty stand-ins.
 obj-m += rdmastat_mlx5.o
@@ -16,21 +16,25 @@ endif
 endif
 
 rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o walk.o)
-rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o)
+rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o uverbs.o)
 rdmastat-y += $(addprefix core/model/, \
 	cgroup.o owner.o usage.o alarm.o port.o optional.o room.o set.o hold.o set_hw.o \
-	set_default.o set_sw.o sets.o unlisted.o retain.o connection.o failure.o qp.o report.o \
-	watch.o watch_verbs.o pin.o bind.o adopt.o place.o destroy.o withdraw.o handover.o mr.o \
-	flow.o sum.o file.o snapshot.o snapshot_owner.o snapshot_qp.o settings.o status.o \
-	device.o index.o)
-rdmastat-y += $(addprefix core/hooks/, call.o stats.o qps.o mrs.o flows.o netns.o)
+	set_default.o set_sw.o sets.o unlisted.o retain.o connection.o failure.o qp.o \
+	qp_number.o qp_lookup.o report.o watch.o watch_verbs.o meter.o metering.o pin.o bind.o \
+	adopt.o direct_set.o direct_adopt.o place.o rescan.o direct.o destroy.o withdraw.o \
+	handover.o mr.o flow.o sum.o file.o snapshot.o snapshot_owner.o snapshot_qp.o \
+	settings.o status.o device.o index.o)
+rdmastat-y += $(addprefix core/hooks/, call.o stats.o qps.o direct.o mrs.o flows.o netns.o)
 rdmastat-y += $(addprefix core/nldev/, reply.o port.o sets.o mr.o change.o request.o commands.o)
-rdmastat-y += $(addprefix core/genl/, fill.o qp.o dump.o caller.o commands.o)
+rdmastat-y += $(addprefix core/genl/, fill.o qp.o dump.o caller.o port_set.o commands.o)
 rdmastat-y += core/sysfs/files.o
+rdmastat-y += $(addprefix core/upgrade/, format.o save.o restore.o restore_sets.o)
 rdmastat-y += $(addprefix core/, providers.o poll.o move.o attach.o main.o)
 
 rdmastat_gate-y := core/ib/gate.o
-rdmastat_mlx5-y := $(addprefix hw/mlx5/, counters.o default_set.o flow.o qp.o main.o)
+rdmastat_keep-y := core/ib/keep.o
+rdmastat_mlx5-y := $(addprefix hw/mlx5/, \
+	counters.o default_set.o devx.o flow.o offload.o qp.o steering.o main.o)
 rdmastat_mana-y := $(addprefix hw/mana/, counters.o main.o)
 rdmastat_rxe-y := $(addprefix hw/rxe/, errors.o main.o odp.o packet.o probes.o sets.o)
 

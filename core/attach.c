@@ -2,6 +2,7 @@
 /* Attaching to RDMA devices as they come, and letting go of them. */
 #include "attach.h"
 #include "hooks/hooks.h"
+#include "ib/keep.h"
 #include "ib/restrack.h"
 #include "model/adopt.h"
 #include "model/handover.h"
@@ -11,9 +12,15 @@
 #include "move.h"
 #include "poll.h"
 #include "providers.h"
+#include "upgrade/restore.h"
+#include "upgrade/save.h"
 
 static struct ib_client client;
 static bool unloading;
+
+static bool reloading;
+module_param(reloading, bool, 0644);
+MODULE_PARM_DESC(reloading, "The next unload leaves jobs' QPs in their sets (default: 0)");
 
 static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
 {
@@ -24,6 +31,7 @@ static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
 static void detach_device(struct rdmastat_device *dev)
 {
 	bool was_live = rdmastat_live(&dev->base);
+	LIST_HEAD(records);
 
 	/*
 	 * After this, no verb binds a QP and no setting changes. A device that never
@@ -31,7 +39,8 @@ static void detach_device(struct rdmastat_device *dev)
 	 */
 	set_state(dev, was_live ? RDMASTAT_DRAINING : RDMASTAT_CLOSING);
 	synchronize_srcu(&dev->srcu);
-	if (was_live && READ_ONCE(unloading))
+	rdmastat_unhook_commands(dev);
+	if (was_live && READ_ONCE(unloading) && !READ_ONCE(reloading))
 		rdmastat_withdraw_jobs(&dev->qps);
 	set_state(dev, RDMASTAT_CLOSING);
 	if (was_live && !READ_ONCE(unloading))
@@ -41,6 +50,7 @@ static void detach_device(struct rdmastat_device *dev)
 	rdmastat_poll_stop(dev);
 	rdmastat_providers_remove_device(dev);
 	cancel_work_sync(&dev->qps.rescan);
+	cancel_work_sync(&dev->qps.meters.work);
 	/* Wait for the last readers, and for a destroy that raced with the last move. */
 	synchronize_srcu(&dev->srcu);
 	rdmastat_scheduler_pause(&dev->base.scheduler);
@@ -50,6 +60,7 @@ static void detach_device(struct rdmastat_device *dev)
 	rdmastat_qps_hide(&dev->qps);
 	rdmastat_unhook_flows(dev);
 	rdmastat_unhook_mrs(dev);
+	rdmastat_unhook_direct(dev);
 	rdmastat_unhook_qps(dev);
 	rdmastat_unhook_stats(dev);
 
@@ -57,33 +68,54 @@ static void detach_device(struct rdmastat_device *dev)
 	rdmastat_index_remove(dev);
 	rdmastat_watch_stop(&dev->qps);
 	rdmastat_qps_forget(&dev->qps);
+	/* A load that has failed passes on what it was left. */
+	if (!was_live || READ_ONCE(unloading))
+		rdmastat_upgrade_save(dev, &records);
 	rdmastat_handover_sets(&dev->sets);
+	rdmastat_keep_put(dev->base.ibdev, &records);
 }
 
-static int attach_device(struct rdmastat_device *dev)
+static int take_over(struct rdmastat_device *dev, struct rdmastat_restore *restore)
 {
-	int err = rdmastat_index_add(dev);
-
-	if (err)
-		return err;
+	int err = 0;
 
 	rdmastat_hook_stats(dev);
 	rdmastat_hook_flows(dev);
 	rdmastat_hook_mrs(dev);
 	rdmastat_scheduler_resume(&dev->base.scheduler);
 	rdmastat_handover_claim(&dev->sets);
+	rdmastat_restore_sets(restore);
 
 	/* These hooks adopt sets, which only a port that we have claimed can sum. */
 	if (rdmastat_restrack_usable(dev->base.ibdev))
 		rdmastat_hook_qps(dev);
-	if (rdmastat_sets_in_hardware(&dev->sets)) {
+	if (rdmastat_sets_in_hardware(&dev->sets))
 		err = rdmastat_adopt_sets(&dev->qps);
-		if (err) {
-			detach_device(dev);
-			return err;
-		}
-		rdmastat_unlisted_report(&dev->usages);
+	rdmastat_restore_holds(restore);
+	return err;
+}
+
+static int attach_device(struct rdmastat_device *dev)
+{
+	struct rdmastat_restore restore;
+	int err;
+
+	rdmastat_restore_begin(&restore, dev);
+	err = rdmastat_index_add(dev);
+	if (err) {
+		rdmastat_keep_put(dev->base.ibdev, &restore.records);
+		rdmastat_restore_end(&restore);
+		return err;
 	}
+
+	err = take_over(dev, &restore);
+	rdmastat_restore_end(&restore);
+	if (err) {
+		detach_device(dev);
+		return err;
+	}
+	if (rdmastat_sets_in_hardware(&dev->sets))
+		rdmastat_unlisted_report(&dev->usages);
 
 	rdmastat_providers_add_device(dev);
 	rdmastat_move_finish(dev);

@@ -19,15 +19,13 @@ struct saved_device {
 	unsigned long expires;
 	bool on_demand;
 	unsigned int min_interval_ms;
-	u32 set_signature;
 	struct list_head usages;
 	struct rdmastat_failures *failures;
 	u32 num_ports;
 	struct saved_port {
 		struct rdmastat_layout *layout, *set_layout;
-		bool set_layout_exact;
+		bool set_layout_exact, owner_bytes;
 		struct rdmastat_totals totals;
-		u32 signature;
 		struct rdmastat_share *shares;
 	} ports[];
 };
@@ -161,8 +159,13 @@ static void restore_host(struct rdmastat_usage *host, struct rdmastat_usage *old
 	for (i = 0; i < host->num_ports; i++) {
 		swap(host->ports[i].history, old->ports[i].history);
 		swap(host->ports[i].failures, old->ports[i].failures);
+		memcpy(host->ports[i].traffic, old->ports[i].traffic,
+		       sizeof(old->ports[i].traffic));
+		host->ports[i].metered = old->ports[i].metered;
+		host->ports[i].missed_rules = old->ports[i].missed_rules;
 	}
 	host->started = old->started;
+	host->dropped_failures = old->dropped_failures;
 	swap(host->identity, old->identity);
 	rdmastat_usage_free(old);
 }
@@ -190,8 +193,8 @@ static void save_port(struct rdmastat_port_sets *sets, struct saved_port *to)
 	swap(to->layout, sets->port->layout);
 	swap(to->set_layout, sets->layout);
 	to->set_layout_exact = sets->layout_exact;
+	to->owner_bytes = sets->meters.wanted;
 	swap(to->totals, sets->port->totals);
-	to->signature = sets->port->signature;
 }
 
 void rdmastat_move_save(struct rdmastat_device *dev)
@@ -209,7 +212,6 @@ void rdmastat_move_save(struct rdmastat_device *dev)
 	saved->expires = jiffies + KEEP_FOR;
 	saved->on_demand = dev->base.scheduler.on_demand;
 	saved->min_interval_ms = dev->base.scheduler.min_interval_ms;
-	saved->set_signature = dev->sets.signature;
 	saved->num_ports = num_ports;
 	INIT_LIST_HEAD(&saved->usages);
 	if (is_exclusive(dev)) {
@@ -233,11 +235,13 @@ static void restore_port(struct rdmastat_port_sets *sets, struct saved_port *fro
 	swap(sets->shares, from->shares);
 	for (i = 0; i < port->layout->num_driver; i++)
 		port->layout->slots[i].width = from->layout->slots[i].width;
+	for (; i < from->layout->num_named; i++)
+		rdmastat_layout_reserve(port->layout, from->layout->descs[i].name);
 	swap(sets->layout, from->set_layout);
 	sets->layout_exact = from->set_layout_exact;
+	sets->meters.wanted = from->owner_bytes;
 	swap(port->totals, from->totals);
 	swap(port->totals.stats->descs, from->totals.stats->descs);
-	port->signature = from->signature;
 }
 
 static bool fits(const struct saved_device *saved, const struct rdmastat_device *dev)
@@ -265,7 +269,6 @@ void rdmastat_move_restore(struct rdmastat_device *dev)
 
 		dev->base.scheduler.on_demand = saved->on_demand;
 		dev->base.scheduler.min_interval_ms = saved->min_interval_ms;
-		dev->sets.signature = saved->set_signature;
 		rdmastat_for_each_port(port, dev)
 			restore_port(&dev->sets.ports[port->num], &saved->ports[port->num]);
 		restore_usages(dev, &saved->usages);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Queries that no reader asked for, so that no wrap goes unseen, and other retries. */
+#include "model/metering.h"
 #include "model/set_default.h"
 #include "model/set_hw.h"
 #include "model/sets.h"
@@ -59,6 +60,7 @@ static void poll_work(struct work_struct *work)
 	add_wrapping(dev, &refresh);
 	rdmastat_sets_retry(&dev->sets);
 	rdmastat_usages_reap(&dev->usages);
+	rdmastat_metering_poll(&dev->qps);
 	mutex_unlock(&dev->base.lock);
 	rdmastat_default_sets_read(&dev->sets);
 	rdmastat_providers_retry(dev);

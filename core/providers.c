@@ -3,6 +3,8 @@
 #include <compat/stack.h>
 
 #include "hooks/hooks.h"
+#include "model/direct_adopt.h"
+#include "model/metering.h"
 #include "providers.h"
 #include "sysfs/files.h"
 
@@ -88,6 +90,12 @@ static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *
 	rdmastat_device_add_provider(dev, provider, &attachment);
 	rdmastat_device_end_change(dev);
 
+	if (attachment.direct && rdmastat_sets_in_hardware(&dev->sets)) {
+		rdmastat_hook_direct(dev, attachment.direct);
+		rdmastat_direct_set_provider(&dev->qps, &attachment);
+	}
+	if (rdmastat_sets_in_hardware(&dev->sets))
+		rdmastat_metering_set_provider(&dev->qps, &attachment);
 	rdmastat_files_add(dev);
 	if (rdmastat_live(base))
 		queue_work(rdmastat_wq, &dev->qps.rescan);
@@ -99,6 +107,8 @@ static void detach(struct rdmastat_device *dev)
 	const struct rdmastat_provider *provider = dev->base.provider.ops;
 
 	rdmastat_files_remove(dev);
+	rdmastat_metering_set_provider(&dev->qps, NULL);
+	rdmastat_direct_set_provider(&dev->qps, NULL);
 	rdmastat_device_begin_change(dev);
 	rdmastat_device_remove_provider(dev);
 	rdmastat_device_end_change(dev);

@@ -11,11 +11,12 @@
 #include "caller.h"
 #include "commands.h"
 #include "dump.h"
+#include "port_set.h"
 #include "qp.h"
 
 static const struct rdmastat_genl_handler handlers[] = {
 	[RDMASTAT_CMD_NETNS_GET] = {
-		rdmastat_refresh_sets, rdmastat_snapshot_netns, rdmastat_genl_fill_usage
+		rdmastat_refresh_namespaces, rdmastat_snapshot_netns, rdmastat_genl_fill_usage
 	},
 	[RDMASTAT_CMD_MR_GET] = {
 		NULL, rdmastat_snapshot_mr, rdmastat_genl_fill_mr
@@ -24,7 +25,7 @@ static const struct rdmastat_genl_handler handlers[] = {
 		rdmastat_refresh_flows, rdmastat_snapshot_flow, rdmastat_genl_fill_flow
 	},
 	[RDMASTAT_CMD_PORT_GET] = {
-		rdmastat_refresh_ports, rdmastat_snapshot_port, rdmastat_genl_fill_port
+		rdmastat_refresh_port_records, rdmastat_snapshot_port, rdmastat_genl_fill_port
 	},
 	[RDMASTAT_CMD_SET_GET] = {
 		rdmastat_refresh_sets, rdmastat_snapshot_set, rdmastat_genl_fill_set
@@ -62,6 +63,12 @@ static int dump_caller(struct sk_buff *msg, struct netlink_callback *cb)
 	return rdmastat_genl_caller(msg, cb, &family);
 }
 
+static const struct nla_policy port_set_policy[] = {
+	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
+	[RDMASTAT_A_PORT] = { .type = NLA_U32 },
+	[RDMASTAT_A_OWNER_BYTES] = NLA_POLICY_MAX(NLA_U32, 1),
+};
+
 static const struct genl_ops ops[] = {
 	{ .cmd = RDMASTAT_CMD_NETNS_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_MR_GET, .start = start, .dumpit = dumpit },
@@ -73,6 +80,13 @@ static const struct genl_ops ops[] = {
 	{ .cmd = RDMASTAT_CMD_CALLER_GET, .dumpit = dump_caller },
 	{ .cmd = RDMASTAT_CMD_QP_GET, .start = start, .dumpit = dumpit },
 	{ .cmd = RDMASTAT_CMD_FAILURE_GET, .start = start, .dumpit = dumpit },
+	{
+		.cmd = RDMASTAT_CMD_PORT_SET,
+		.doit = rdmastat_genl_port_set,
+		.flags = GENL_ADMIN_PERM,
+		.policy = port_set_policy,
+		.maxattr = ARRAY_SIZE(port_set_policy) - 1,
+	},
 };
 
 static const struct genl_multicast_group groups[] = {

@@ -23,7 +23,7 @@ static int put_counter(struct sk_buff *msg, const char *name, u64 value)
 	return 0;
 }
 
-static int put_counters(struct sk_buff *msg, const struct rdma_hw_stats *stats)
+static int put_stats(struct sk_buff *msg, const struct rdma_hw_stats *stats)
 {
 	unsigned int i;
 
@@ -33,11 +33,18 @@ static int put_counters(struct sk_buff *msg, const struct rdma_hw_stats *stats)
 	return 0;
 }
 
+static int put_counters(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	if (put_stats(msg, record->stats))
+		return -EMSGSIZE;
+	return record->traffic ? put_stats(msg, record->traffic) : 0;
+}
+
 int rdmastat_genl_fill_port(struct sk_buff *msg, const struct rdmastat_record *record)
 {
 	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port))
 		return -EMSGSIZE;
-	return put_counters(msg, record->stats);
+	return put_counters(msg, record);
 }
 
 int rdmastat_genl_fill_usage(struct sk_buff *msg, const struct rdmastat_record *record)
@@ -48,7 +55,7 @@ int rdmastat_genl_fill_usage(struct sk_buff *msg, const struct rdmastat_record *
 	    nla_put_u32(msg, RDMASTAT_A_UNCOUNTED_QPS, record->usage.uncounted_qps) ||
 	    put_u64(msg, RDMASTAT_A_MISSED_BINDS, record->usage.missed_binds))
 		return -EMSGSIZE;
-	return put_counters(msg, record->stats);
+	return put_counters(msg, record);
 }
 
 int rdmastat_genl_put_kind(struct sk_buff *msg, const struct rdmastat_owner *owner)
@@ -128,7 +135,7 @@ int rdmastat_genl_fill_set(struct sk_buff *msg, const struct rdmastat_record *re
 	    nla_put_u32(msg, RDMASTAT_A_ID, record->id) ||
 	    nla_put_u32(msg, RDMASTAT_A_QPS, record->num_qps) || put_process(msg, record->pid))
 		return -EMSGSIZE;
-	return put_counters(msg, record->stats);
+	return put_counters(msg, record);
 }
 
 static int put_nldev_table(struct sk_buff *msg, const struct sk_buff *buffer)
@@ -171,7 +178,7 @@ int rdmastat_genl_fill_flow(struct sk_buff *msg, const struct rdmastat_record *r
 	for (i = 0; i < record->num_qpns; i++)
 		if (nla_put_u32(msg, RDMASTAT_A_QPN, record->qpns[i]))
 			return -EMSGSIZE;
-	return put_counters(msg, record->stats);
+	return put_counters(msg, record);
 }
 
 static int put_family_u64(struct sk_buff *msg, int type, u64 value)
@@ -214,6 +221,9 @@ static int put_device_status(struct sk_buff *msg, const struct rdmastat_status *
 	    put_u64(msg, RDMASTAT_A_DROPPED, status->dropped) ||
 	    put_u64(msg, RDMASTAT_A_UNCHECKED, status->unchecked))
 		return -EMSGSIZE;
+	if ((status->ignores_direct && nla_put_flag(msg, RDMASTAT_A_IGNORES_DIRECT)) ||
+	    (status->gap_ms && put_u64(msg, RDMASTAT_A_GAP, status->gap_ms)))
+		return -EMSGSIZE;
 	if (!status->has_sets)
 		return 0;
 
@@ -227,6 +237,16 @@ static int put_device_status(struct sk_buff *msg, const struct rdmastat_status *
 	return nla_put_u32(msg, RDMASTAT_A_INCOMPLETE_NETNS, status->incomplete_netns);
 }
 
+static int put_port_status(struct sk_buff *msg, const struct rdmastat_status *status)
+{
+	if (status->has_owner_bytes &&
+	    nla_put_u32(msg, RDMASTAT_A_OWNER_BYTES, status->owner_bytes))
+		return -EMSGSIZE;
+	if (status->missed_rules && nla_put_u32(msg, RDMASTAT_A_MISSED_RULES, status->missed_rules))
+		return -EMSGSIZE;
+	return status->obstacle ? nla_put_string(msg, RDMASTAT_A_OBSTACLE, status->obstacle) : 0;
+}
+
 int rdmastat_genl_fill_status(struct sk_buff *msg, const struct rdmastat_record *record)
 {
 	const struct rdmastat_status *status = &record->status;
@@ -237,5 +257,5 @@ int rdmastat_genl_fill_status(struct sk_buff *msg, const struct rdmastat_record 
 	for (i = 0; i < status->num_families; i++)
 		if (put_family(msg, &status->families[i], status->for_host))
 			return -EMSGSIZE;
-	return record->port ? 0 : put_device_status(msg, status);
+	return record->port ? put_port_status(msg, status) : put_device_status(msg, status);
 }

@@ -119,21 +119,6 @@ static void notify(struct net *net, const struct rdmastat_failure_event *event)
 		genl_set_err(multicast_family, net, 0, 0, -ENOBUFS);
 }
 
-static struct net *get_net_by_cookie(u64 cookie)
-{
-	struct net *net, *found = NULL;
-
-	rcu_read_lock();
-	for_each_net_rcu(net) {
-		if (net->net_cookie == cookie) {
-			found = maybe_get_net(net);
-			break;
-		}
-	}
-	rcu_read_unlock();
-	return found;
-}
-
 static int on_failure(struct notifier_block *listener, unsigned long unused, void *data)
 {
 	const struct rdmastat_failure_event *event = data;
@@ -141,7 +126,10 @@ static int on_failure(struct notifier_block *listener, unsigned long unused, voi
 	struct net *net;
 
 	notify(&init_net, event);
-	net = owner->kind == RDMASTAT_OWNER_NETNS ? get_net_by_cookie(owner->cookie) : NULL;
+	if (owner->kind != RDMASTAT_OWNER_NETNS)
+		return NOTIFY_OK;
+
+	net = rdmastat_get_net_by_cookie(owner->cookie);
 	if (net) {
 		notify(net, event);
 		put_net(net);

@@ -5,6 +5,7 @@
 #include <rdma/uverbs_ioctl.h>
 
 #include "../model/destroy.h"
+#include "../model/direct.h"
 #include "../model/place.h"
 #include "../model/watch_verbs.h"
 #include "hooks.h"
@@ -77,8 +78,10 @@ static void dealloc_ucontext(struct ib_ucontext *context)
 	struct rdmastat_device *dev = rdmastat_call_enter(&call, context->device);
 
 	call.driver->dealloc_ucontext(context);
-	if (dev)
+	if (dev) {
+		rdmastat_direct_closed(&dev->qps, context);
 		rdmastat_qps_context_closed(&dev->qps, context);
+	}
 	rdmastat_call_leave(&call, 0);
 }
 

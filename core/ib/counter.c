@@ -11,25 +11,13 @@
 #include "counter.h"
 #include "gate.h"
 
-static void count_in_port(struct rdma_counter *counter, int change)
-{
-	struct rdma_port_counter *port = &counter->device->port_data[counter->port].port_counter;
-
-	mutex_lock(&port->lock);
-	port->num_counters += change;
-	if (port->mode.mode != RDMA_COUNTER_MODE_AUTO)
-		port->mode.mode = port->num_counters ? RDMA_COUNTER_MODE_MANUAL :
-						       RDMA_COUNTER_MODE_NONE;
-	mutex_unlock(&port->lock);
-}
-
 /*
  * An owner's own set is automatic with an empty mask, which ib_core never makes.
  * That is how the next load knows it.
  */
 struct rdma_counter *rdmastat_ibcounter_alloc(struct rdmastat_stock_port *stock,
 					      const struct rdmastat_grouping *grouping,
-					      struct ib_qp *qp)
+					      const struct rdma_restrack_entry *parent)
 {
 	struct rdma_counter *counter = compat_counter_zalloc(stock->ibdev);
 
@@ -53,12 +41,12 @@ struct rdma_counter *rdmastat_ibcounter_alloc(struct rdmastat_stock_port *stock,
 		return NULL;
 	}
 
-	if (qp)
-		rdma_restrack_parent_name(&counter->res, &qp->res);
+	if (parent)
+		rdma_restrack_parent_name(&counter->res, parent);
 	/* A kernel QP has no task, and ib_core's auto mode would crash on its owner's set. */
-	if (qp && !grouping->manual && !counter->res.task)
+	if (parent && !grouping->manual && !counter->res.task)
 		counter->res.task = get_task_struct(current);
-	count_in_port(counter, 1);
+	rdmastat_ibcounter_count_in_port(counter, 1);
 	return counter;
 }
 
@@ -100,47 +88,10 @@ void rdmastat_ibcounter_leave_values(struct rdma_counter *counter, const u64 *va
 		counter->stats->value[i] = i < num ? values[i] : 0;
 }
 
-/* Leaves only its lock and its reference count. */
-void rdmastat_ibcounter_destroy(struct rdma_counter *counter)
-{
-	rdmastat_ibcounter_unpublish(counter);
-	counter->device->ops.counter_dealloc(counter);
-	count_in_port(counter, -1);
-	rdma_free_hw_stats_struct(counter->stats);
-}
-
-void rdmastat_ibcounter_free(struct rdma_counter *counter)
-{
-	mutex_destroy(&counter->lock);
-	kfree(counter);
-}
-
 /* Drop a reference that may be the last, which it is only if no set of ours has one. */
 void rdmastat_ibcounter_release(struct rdmastat_stock_port *stock, struct rdma_counter *counter)
 {
-	int i;
-
-	if (refcount_dec_not_one(&counter->kref.refcount))
-		return;
-
-	/* Readers skip a set that has no reference, until it is in the history. */
-	rdmastat_stock_port_lock(stock);
-	if (!refcount_dec_and_test(&counter->kref.refcount)) {
-		rdmastat_stock_port_unlock(stock);
-		return;
-	}
-
-	mutex_lock(&counter->lock);
-	if (!rdmastat_ibcounter_lost(counter))
-		stock->driver->counter_update_stats(counter);
-	for (i = 0; i < counter->stats->num_counters; i++)
-		rdmastat_stock_port_add_history(stock, i, counter->stats->value[i]);
-	mutex_unlock(&counter->lock);
-	rdmastat_ibcounter_unpublish(counter);
-	rdmastat_stock_port_unlock(stock);
-
-	rdmastat_ibcounter_destroy(counter);
-	rdmastat_ibcounter_free(counter);
+	rdmastat_ibcounter_drop(counter, stock->stats, stock->driver);
 }
 
 /*

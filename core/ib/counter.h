@@ -2,6 +2,7 @@
 #ifndef _RDMASTAT_IB_COUNTER_H
 #define _RDMASTAT_IB_COUNTER_H
 
+#include "release.h"
 #include "stock_port.h"
 
 /**
@@ -21,21 +22,19 @@ struct rdmastat_grouping {
 
 struct rdma_counter *rdmastat_ibcounter_alloc(struct rdmastat_stock_port *stock,
 					      const struct rdmastat_grouping *grouping,
-					      struct ib_qp *qp);
+					      const struct rdma_restrack_entry *parent);
 struct rdmastat_grouping rdmastat_ibcounter_grouping(const struct rdma_counter *counter);
 void rdmastat_ibcounter_publish(struct rdma_counter *counter);
 void rdmastat_ibcounter_unpublish(struct rdma_counter *counter);
 void rdmastat_ibcounter_leave_values(struct rdma_counter *counter, const u64 *values,
 				     unsigned int num);
-void rdmastat_ibcounter_destroy(struct rdma_counter *counter);
-void rdmastat_ibcounter_free(struct rdma_counter *counter);
 void rdmastat_ibcounter_release(struct rdmastat_stock_port *stock, struct rdma_counter *counter);
 void rdmastat_ibcounter_revive(struct rdma_counter *counter);
 
-/* Older mlx5 drivers free a set, and clear its id, whenever a bind to it fails. */
-static inline bool rdmastat_ibcounter_lost(const struct rdma_counter *counter)
+/* The driver takes an id that is there already for its own. */
+static inline void rdmastat_ibcounter_set_id(struct rdma_counter *counter, u32 id)
 {
-	return !counter->id && counter->res.id;
+	counter->id = id;
 }
 
 /* It becomes its owner's own. */
@@ -43,6 +42,13 @@ static inline void rdmastat_ibcounter_ungroup(struct rdma_counter *counter)
 {
 	counter->mode.mask = 0;
 	counter->mode.param.qp_type = 0;
+}
+
+static inline void rdmastat_ibcounter_regroup(struct rdma_counter *counter,
+					      const struct rdmastat_grouping *grouping)
+{
+	counter->mode.mask = grouping->mode.mask;
+	counter->mode.param.qp_type = grouping->qp_type;
 }
 
 /* Any reference but that of the set, and so never the last. */

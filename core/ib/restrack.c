@@ -91,6 +91,13 @@ const struct ib_qp *rdmastat_restrack_peek_qp(const struct ib_device *ibdev, u32
 	return to_qp(xa_load(&roots(ibdev)[RDMA_RESTRACK_QP].xa, qpn));
 }
 
+/* The same for the first at or after *@qpn, which is updated. */
+const struct ib_qp *rdmastat_restrack_peek_next_qp(const struct ib_device *ibdev,
+						   unsigned long *qpn)
+{
+	return to_qp(xa_find(&roots(ibdev)[RDMA_RESTRACK_QP].xa, qpn, U32_MAX, XA_PRESENT));
+}
+
 /* Its destroy may be older than our hooks, and then would not wait for us. */
 static bool out_of_reach(const struct ib_qp *qp)
 {
@@ -202,4 +209,20 @@ struct rdma_counter *rdmastat_restrack_next_counter(struct ib_device *ibdev,
 	struct rdma_restrack_entry *res = get_next(ibdev, RDMA_RESTRACK_COUNTER, id);
 
 	return res ? container_of(res, struct rdma_counter, res) : NULL;
+}
+
+static struct ib_ucontext *to_context(struct rdma_restrack_entry *res)
+{
+	return res ? container_of(res, struct ib_ucontext, res) : NULL;
+}
+
+/* The reference holds up its dealloc_ucontext. */
+struct ib_ucontext *rdmastat_restrack_get_context(struct ib_device *ibdev, u32 id)
+{
+	return to_context(get(ibdev, RDMA_RESTRACK_CTX, id));
+}
+
+struct ib_ucontext *rdmastat_restrack_next_context(struct ib_device *ibdev, unsigned long *id)
+{
+	return to_context(get_next(ibdev, RDMA_RESTRACK_CTX, id));
 }

@@ -13,6 +13,8 @@ struct rdmastat_hidden_qp {
 bool rdmastat_restrack_usable(const struct ib_device *ibdev);
 const struct ib_ucontext *rdmastat_restrack_context_of(const struct ib_qp *qp);
 const struct ib_qp *rdmastat_restrack_peek_qp(const struct ib_device *ibdev, u32 qpn);
+const struct ib_qp *rdmastat_restrack_peek_next_qp(const struct ib_device *ibdev,
+						   unsigned long *qpn);
 
 /* A resource is not freed until the caller has called rdma_restrack_put(). */
 struct ib_qp *rdmastat_restrack_get_qp(struct ib_device *ibdev, u32 qpn);
@@ -21,6 +23,8 @@ struct ib_qp *rdmastat_restrack_next_qp(struct ib_device *ibdev,
 struct ib_mr *rdmastat_restrack_get_mr(struct ib_device *ibdev, u32 id);
 struct ib_mr *rdmastat_restrack_next_mr(struct ib_device *ibdev,
 					unsigned long *id);
+struct ib_ucontext *rdmastat_restrack_get_context(struct ib_device *ibdev, u32 id);
+struct ib_ucontext *rdmastat_restrack_next_context(struct ib_device *ibdev, unsigned long *id);
 struct ib_cq *rdmastat_restrack_next_cq(struct ib_device *ibdev, unsigned long *id);
 struct ib_srq *rdmastat_restrack_next_srq(struct ib_device *ibdev, unsigned long *id);
 struct rdma_counter *rdmastat_restrack_next_counter(struct ib_device *ibdev,

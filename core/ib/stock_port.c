@@ -7,21 +7,13 @@
  */
 #include <compat/counter.h>
 #include <compat/ib_core.h>
-#include <linux/uaccess.h>
 
+#include "peek.h"
 #include "stock_port.h"
 
 static struct rdma_port_counter *port_counter(const struct rdmastat_stock_port *stock)
 {
 	return &stock->ibdev->port_data[stock->num].port_counter;
-}
-
-/* NULL if @slot cannot be read. */
-static void *peek(const void *slot)
-{
-	void *value;
-
-	return get_kernel_nofault(value, (void * const *)slot) ? NULL : value;
 }
 
 static struct rdma_hw_stats *find_stats(struct ib_device *ibdev, u32 num)
@@ -31,12 +23,12 @@ static struct rdma_hw_stats *find_stats(struct ib_device *ibdev, u32 num)
 	struct compat_hw_stats_port_data *port_data;
 
 	if (!num)
-		return device_data ? peek(&device_data->stats) : NULL;
+		return device_data ? rdmastat_peek(&device_data->stats) : NULL;
 
-	if (!ib_port || peek(&ib_port->ibdev) != ibdev)
+	if (!ib_port || rdmastat_peek(&ib_port->ibdev) != ibdev)
 		return NULL;
-	port_data = peek(&ib_port->hw_stats_data);
-	return port_data ? peek(&port_data->stats) : NULL;
+	port_data = rdmastat_peek(&ib_port->hw_stats_data);
+	return port_data ? rdmastat_peek(&port_data->stats) : NULL;
 }
 
 /* On failure too, the caller calls rdmastat_stock_port_destroy(). */
@@ -57,7 +49,7 @@ int rdmastat_stock_port_init(struct rdmastat_stock_port *stock, struct ib_device
 
 	/* The way there leads through private structs: check where it ended. */
 	stats = find_stats(ibdev, num);
-	if (!stats || peek(&stats->descs) != stock->scratch->descs ||
+	if (!stats || rdmastat_peek(&stats->descs) != stock->scratch->descs ||
 	    stats->num_counters != stock->scratch->num_counters || !driver->get_hw_stats)
 		return -EPROTO;
 

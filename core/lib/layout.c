@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Merging a provider's counters into the driver's list. */
-#include <linux/jhash.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 
@@ -18,8 +17,9 @@ struct rdmastat_layout *rdmastat_layout_alloc(const struct rdma_hw_stats *driver
 		return NULL;
 
 	layout->descs = kcalloc(num + spare, sizeof(*layout->descs), GFP_NOIO);
-	if (!layout->descs) {
-		kfree(layout);
+	layout->names = kcalloc(spare, sizeof(*layout->names), GFP_NOIO);
+	if (!layout->descs || !layout->names) {
+		rdmastat_layout_free(layout);
 		return NULL;
 	}
 
@@ -27,42 +27,74 @@ struct rdmastat_layout *rdmastat_layout_alloc(const struct rdma_hw_stats *driver
 		layout->descs[i] = driver->descs[i];
 	layout->num_driver = num;
 	layout->num = num;
+	layout->num_named = num;
 	layout->capacity = num + spare;
 	return layout;
 }
 
 void rdmastat_layout_free(struct rdmastat_layout *layout)
 {
-	if (layout)
-		kfree(layout->descs);
+	if (!layout)
+		return;
+
+	kfree(layout->descs);
+	kfree(layout->names);
 	kfree(layout);
 }
 
-static struct rdmastat_slot *find_slot(struct rdmastat_layout *layout,
-				       const char *name)
+/* Its index, or -1. */
+int rdmastat_find_name(const struct rdma_stat_desc *descs, unsigned int num, const char *name)
 {
 	unsigned int i;
 
-	for (i = 0; i < layout->num_driver; i++)
-		if (layout->descs[i].name && !strcmp(layout->descs[i].name, name))
-			return &layout->slots[i];
-	return NULL;
+	for (i = 0; i < num; i++)
+		if (descs[i].name && !strncmp(descs[i].name, name, RDMASTAT_NAME_SIZE - 1))
+			return i;
+	return -1;
 }
 
-static struct rdmastat_slot *append_slot(struct rdmastat_layout *layout,
-					 const struct rdmastat_counter *counter)
+/* Forget who fills a slot that is not the driver's, but not its name. */
+static void vacate(struct rdmastat_layout *layout, unsigned int index)
+{
+	layout->descs[index] = (struct rdma_stat_desc){
+		.name = layout->names[index - layout->num_driver],
+	};
+	layout->slots[index].absent = true;
+}
+
+/* The index of @name, which gets the next if it has none. -1 if there is no room. */
+int rdmastat_layout_reserve(struct rdmastat_layout *layout, const char *name)
+{
+	int index = rdmastat_find_name(layout->descs, layout->num_named, name);
+
+	if (index >= 0 || !*name || layout->num_named == layout->capacity)
+		return index;
+
+	index = layout->num_named++;
+	strscpy(layout->names[index - layout->num_driver], name, RDMASTAT_NAME_SIZE);
+	vacate(layout, index);
+	return index;
+}
+
+static int append(struct rdmastat_layout *layout, const struct rdmastat_counter *counter)
 {
 	bool optional = counter->flags & RDMASTAT_OPTIONAL;
+	int index;
 
 	/* What the driver shows by default must not change under its users. */
-	if ((layout->num_driver && !optional) || layout->num == layout->capacity)
-		return NULL;
+	if (layout->num_driver && !optional)
+		return -1;
 
-	layout->descs[layout->num] = (struct rdma_stat_desc){
+	index = rdmastat_layout_reserve(layout, counter->name);
+	if (index < 0)
+		return index;
+
+	layout->descs[index] = (struct rdma_stat_desc){
 		.name = counter->name,
 		.flags = optional ? IB_STAT_FLAG_OPTIONAL : 0,
 	};
-	return &layout->slots[layout->num++];
+	layout->num = layout->num_named;
+	return index;
 }
 
 void rdmastat_layout_add_family(struct rdmastat_layout *layout,
@@ -73,14 +105,15 @@ void rdmastat_layout_add_family(struct rdmastat_layout *layout,
 
 	for (i = 0; i < family->num_counters; i++) {
 		const struct rdmastat_counter *counter = &family->counters[i];
-		struct rdmastat_slot *slot = find_slot(layout, counter->name);
+		int index = rdmastat_find_name(layout->descs, layout->num_driver, counter->name);
 		u8 width = counter->flags & RDMASTAT_GAUGE ? 0 : counter->width;
 		bool absent = counter->needs & ~features;
 
-		if (!slot && !absent)
-			slot = append_slot(layout, counter);
-		if (slot)
-			*slot = (struct rdmastat_slot){ family, counter, width, absent };
+		if (index < 0 && !absent)
+			index = append(layout, counter);
+		if (index >= 0)
+			layout->slots[index] =
+				(struct rdmastat_slot){ family, counter, width, absent };
 	}
 }
 
@@ -94,16 +127,7 @@ void rdmastat_layout_remove_families(struct rdmastat_layout *layout)
 			layout->slots[i] = (struct rdmastat_slot){
 				.width = layout->slots[i].width,
 			};
-	layout->num = layout->num_driver;
-}
-
-/* Tells whether a provider adds the same counters as the last one did. */
-u32 rdmastat_layout_signature(const struct rdmastat_layout *layout)
-{
-	u32 hash = layout->num;
-	unsigned int i;
-
 	for (i = layout->num_driver; i < layout->num; i++)
-		hash = jhash(layout->descs[i].name, strlen(layout->descs[i].name), hash);
-	return hash;
+		vacate(layout, i);
+	layout->num = layout->num_driver;
 }

@@ -4,6 +4,9 @@
 
 #include <rdmastat/provider.h>
 
+/* Providers' counters are told apart by this much of their names. */
+#define RDMASTAT_NAME_SIZE	48
+
 /**
  * struct rdmastat_slot - where one counter's value comes from
  * @family: The provider's family that fills it, or NULL if the driver does.
@@ -23,15 +26,20 @@ struct rdmastat_slot {
  * struct rdmastat_layout - the counters of a port or of its sets, in order
  * @num_driver: How many came from the driver. They are first, and never move.
  * @num: How many there are with the provider's additions.
+ * @num_named: The same, with those of earlier providers. A name keeps its place, and so
+ *	its totals, for a provider that comes back.
  * @capacity: How many there can be, so that changing provider cannot fail.
  * @descs: Names and flags.
+ * @names: Copies of those that are not the driver's.
  * @slots: Sources.
  */
 struct rdmastat_layout {
 	unsigned int num_driver;
 	unsigned int num;
+	unsigned int num_named;
 	unsigned int capacity;
 	struct rdma_stat_desc *descs;
+	char (*names)[RDMASTAT_NAME_SIZE];
 	struct rdmastat_slot slots[];
 };
 
@@ -42,7 +50,8 @@ void rdmastat_layout_add_family(struct rdmastat_layout *layout,
 				const struct rdmastat_family *family,
 				u16 features);
 void rdmastat_layout_remove_families(struct rdmastat_layout *layout);
-u32 rdmastat_layout_signature(const struct rdmastat_layout *layout);
+int rdmastat_layout_reserve(struct rdmastat_layout *layout, const char *name);
+int rdmastat_find_name(const struct rdma_stat_desc *descs, unsigned int num, const char *name);
 
 static inline bool rdmastat_slot_wraps(const struct rdmastat_slot *slot)
 {

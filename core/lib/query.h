@@ -151,4 +151,10 @@ bool rdmastat_scheduler_wait_unlocks(struct rdmastat_scheduler *scheduler, ktime
 bool rdmastat_refresh_wait_unlocks(struct rdmastat_refresh *refresh,
 				   struct rdmastat_scheduler *scheduler);
 
+/* What is new is known to be zero, but only until we ask and get no answer. */
+static inline bool rdmastat_query_never_answered(const struct rdmastat_query *query)
+{
+	return query->succeeded_at == KTIME_MIN && (query->busy || query->failures);
+}
+
 #endif

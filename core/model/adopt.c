@@ -47,9 +47,9 @@ static int join(struct rdmastat_qp *qp, struct rdma_counter *counter)
 	}
 
 	if (set->key.usage != qp->usage && set->key.grouping.manual)
-		rdmastat_qps_mix(set, false);
+		rdmastat_qps_mix(set, set->kept);
 	else if (set->key.usage != qp->usage)
-		rdmastat_set_give_to_host(set, false);
+		rdmastat_set_give_to_host(set, set->kept);
 	rdmastat_qp_link(qp, set);
 	rdmastat_qp_commit_move(qp);
 	rdmastat_hold(set, rdmastat_restrack_context_of(qp->ibqp));

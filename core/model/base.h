@@ -5,8 +5,9 @@
  *   ib_core's nldev semaphore and devices_rwsem; the provider registry; a kernfs
  *	reference; stats->lock or counter->lock
  *   dev->config_lock
- *   base->provider.rwsem
+ *   base->provider.rwsem; or meters->switch_lock, then meters->rules_lock
  *   qp->lock (struct rdmastat_qp)
+ *   direct->rwsem
  *   one driver_lock: of a port, a set or a flow counter; or a default set's lock
  *   base->lock, ib_core's port_counter->lock, or the driver's own locks
  */
@@ -76,6 +77,7 @@ struct rdmastat_bell {
  * @num_ports: How many ports it has, with the device itself as port 0.
  * @state: Settings change, and QPs are bound, only while it is live.
  * @faults: RDMASTAT_FAULT_* bits, for what has gone wrong and stays so.
+ * @gap_ms: The longest time, between two loads, that was too long for no wrap to be missed.
  * @lock: Protects all totals, queries and sets, and the links of QPs: one lock, so
  *	that a sum is atomic. It is never held across a wait for firmware. Storage needs
  *	it to reconnect, so what may be allocated under it is GFP_NOIO.
@@ -89,6 +91,7 @@ struct rdmastat_base {
 	u32 num_ports;
 	enum rdmastat_state state;
 	atomic_t faults;
+	u64 gap_ms;
 	struct mutex lock; /* see above */
 	struct rdmastat_scheduler scheduler;
 	struct rdmastat_provider_slot provider;

@@ -18,7 +18,7 @@ bool rdmastat_bind_in_state(struct rdmastat_qp *qp, unsigned long states)
 	if (qp->state == IB_QPS_RESET)
 		return states & BIT(IB_QPS_RESET);
 	if (!((states | BIT(RDMASTAT_QPS_UNKNOWN)) & BIT(qp->state)) ||
-	    ib_query_qp(qp->ibqp, &attr, IB_QP_STATE, &init_attr))
+	    !rdmastat_qp_may_query(qp) || ib_query_qp(qp->ibqp, &attr, IB_QP_STATE, &init_attr))
 		return false;
 
 	qp->state = attr.qp_state;
@@ -37,13 +37,11 @@ static int driver_bind(struct rdmastat_qp *qp, struct rdmastat_set *set)
 	if (lost) {
 		mutex_lock(&qps->base->lock);
 		rdmastat_set_lose(set);
+		rdmastat_qps_strand(set);
 		rdmastat_holds_drop(qps->sets, set);
 		mutex_unlock(&qps->base->lock);
 	} else if (!err && !set->published) {
-		mutex_lock(&qps->base->lock);
-		rdmastat_set_publish(set);
-		mutex_unlock(&qps->base->lock);
-		rdmastat_ibcounter_publish(set->counter);
+		rdmastat_hw_set_publish(set);
 	}
 	mutex_unlock(&set->driver_lock);
 
@@ -66,7 +64,7 @@ static struct rdmastat_set *driver_move(struct rdmastat_qp *qp, struct rdmastat_
 
 	/* In between the QP counts as the host's, so unbind only if we must. */
 	if (from && (!to || rdmastat_hw_set_needs_driver(from))) {
-		*err = rdmastat_hw_set_unbind(from, qp->ibqp);
+		*err = rdmastat_hw_set_unbind(from, qp->ibqp, qp->state == IB_QPS_RESET);
 		if (*err)
 			return from;
 	}
@@ -94,6 +92,8 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 
 	if (to == from)
 		return 0;
+	if (qp->direct)
+		return -EBUSY;
 
 	if (rdmastat_sets_in_hardware(qp->qps->sets)) {
 		/* ib_core bound it, and a destroy that then failed hid it from the load. */
@@ -128,6 +128,20 @@ int rdmastat_bind_move(struct rdmastat_qp *qp, struct rdmastat_set *to)
 	return err;
 }
 
+/* The driver has put off a bind until RTS, and has not seen the QP get there. */
+void rdmastat_bind_catch_up(struct rdmastat_qp *qp)
+{
+	struct rdmastat_set *set = qp->bound_set;
+
+	if (!set || set == rcu_access_pointer(qp->counting_set) || READ_ONCE(set->has_optional) ||
+	    !rdmastat_bind_in_state(qp, BIT(IB_QPS_RTS)) || driver_bind(qp, set))
+		return;
+
+	mutex_lock(&qp->qps->base->lock);
+	rdmastat_qp_commit_move(qp);
+	mutex_unlock(&qp->qps->base->lock);
+}
+
 /* Bind @qp to its owner's set for @grouping, which is made if need be. */
 int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_grouping grouping)
 {
@@ -139,7 +153,7 @@ int rdmastat_bind_to_group(struct rdmastat_qp *qp, u32 port, struct rdmastat_gro
 
 	if (grouping.manual)
 		set = rdmastat_hold_reuse(sets, &key, rdmastat_qp_context(qp));
-	set = set ?: rdmastat_set_get_or_create(sets, &key, qp->ibqp);
+	set = set ?: rdmastat_set_get_or_create(sets, &key, &qp->ibqp->res);
 	if (IS_ERR(set))
 		return PTR_ERR(set);
 

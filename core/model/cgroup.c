@@ -80,3 +80,11 @@ struct cgroup *rdmastat_cgroup_get_job(struct task_struct *task)
 	rcu_read_unlock();
 	return job;
 }
+
+/* With a reference, or NULL. A kernel thread is in the cgroup namespace that has them all. */
+struct cgroup *rdmastat_cgroup_get_by_id(u64 id)
+{
+	struct cgroup *cgroup = cgroup_get_from_id(id);
+
+	return IS_ERR(cgroup) ? NULL : cgroup;
+}

@@ -6,5 +6,6 @@
 
 struct cgroup *rdmastat_cgroup_get_job(struct task_struct *task);
 bool rdmastat_cgroup_removed(const struct cgroup *cgroup);
+struct cgroup *rdmastat_cgroup_get_by_id(u64 id);
 
 #endif

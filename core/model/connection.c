@@ -6,12 +6,12 @@
 #include "connection.h"
 
 /* @creator may be NULL. The caller puts @connection->pid in the end. */
-void rdmastat_connection_init(struct rdmastat_connection *connection, const struct ib_qp *ibqp,
+void rdmastat_connection_init(struct rdmastat_connection *connection, enum ib_qp_type type,
 			      struct task_struct *creator)
 {
 	struct task_struct *leader;
 
-	connection->type = ibqp->qp_type;
+	connection->type = type;
 	connection->state = RDMASTAT_QPS_UNKNOWN;
 	if (!creator)
 		return;

@@ -66,7 +66,7 @@ static inline bool rdmastat_has_peer(const struct rdmastat_connection *connectio
 	return rdmastat_is_reliable(connection) || connection->type == IB_QPT_UC;
 }
 
-void rdmastat_connection_init(struct rdmastat_connection *connection, const struct ib_qp *ibqp,
+void rdmastat_connection_init(struct rdmastat_connection *connection, enum ib_qp_type type,
 			      struct task_struct *creator);
 void rdmastat_connection_modified(struct rdmastat_connection *connection,
 				  const struct ib_qp_attr *attr, int mask);

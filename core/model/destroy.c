@@ -2,6 +2,7 @@
 /* The end of a QP, which on some kernels can race with a move: see pin.c. */
 #include "../ib/restrack.h"
 #include "destroy.h"
+#include "meter.h"
 #include "set_hw.h"
 #include "watch_verbs.h"
 
@@ -40,7 +41,7 @@ static void leave_set(struct rdmastat_qps *qps, struct ib_qp *ibqp,
 		return;
 
 	if (needs_unbind)
-		rdmastat_hw_set_unbind(set, ibqp);
+		rdmastat_hw_set_unbind(set, ibqp, false);
 	rdmastat_ibcounter_clear_qp(ibqp);
 	if (counter != seen)
 		rdmastat_ibcounter_put(counter);
@@ -97,6 +98,20 @@ bool rdmastat_qp_leaving(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 	return true;
 }
 
+/* Any QP, before firmware loses it. */
+void rdmastat_qp_ending(struct rdmastat_qp *qp)
+{
+	rdmastat_watch_teardown(qp);
+	rdmastat_meter_leave(qp);
+}
+
+/* The driver has refused that. */
+void rdmastat_qp_lives_on(struct rdmastat_qp *qp)
+{
+	rdmastat_meter_stay(qp);
+	rdmastat_watch_resume(qp);
+}
+
 /* Stands in for the driver's destroy_qp. */
 int rdmastat_qp_destroy(struct rdmastat_qps *qps, struct ib_qp *ibqp, struct ib_udata *udata)
 {
@@ -107,17 +122,17 @@ int rdmastat_qp_destroy(struct rdmastat_qps *qps, struct ib_qp *ibqp, struct ib_
 	rdmastat_restrack_hide_qp(ibqp, &hidden);
 	qp = rdmastat_qp_find(ibqp);
 	if (qp)
-		rdmastat_watch_teardown(qp);
+		rdmastat_qp_ending(qp);
 
 	/* If it is still bound after a move, ib_core saw it in no set. */
-	if (qp && qp->moved && qp->bound_set)
+	if (qp && qp->moved && qp->bound_set && !qp->direct)
 		leave_set(qps, ibqp, qp, NULL);
 
 	err = qps->base->driver.destroy_qp(ibqp, udata);
 	if (err) {
 		set_dying(qp, false);
 		if (qp)
-			rdmastat_watch_resume(qp);
+			rdmastat_qp_lives_on(qp);
 		rdmastat_restrack_restore_qp(ibqp, &hidden);
 		return err;
 	}

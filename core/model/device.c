@@ -5,8 +5,9 @@
 #include "../ib/restrack.h"
 #include "device.h"
 #include "flow.h"
+#include "metering.h"
 #include "mr.h"
-#include "place.h"
+#include "rescan.h"
 #include "sets.h"
 #include "watch.h"
 
@@ -45,6 +46,7 @@ static int init_parts(struct rdmastat_device *dev)
 	if (err)
 		return err;
 	rdmastat_qps_init(&dev->qps, &dev->sets, rdmastat_rescan_work);
+	rdmastat_metering_init(&dev->qps);
 	err = rdmastat_watch_init(&dev->qps);
 	if (err)
 		return err;

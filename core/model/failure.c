@@ -11,7 +11,6 @@ struct owned {
 	struct rdmastat_owner owner;
 	struct list_head failures;
 	unsigned int count;
-	u64 dropped;
 	struct list_head node;
 };
 
@@ -43,8 +42,6 @@ static void drop_oldest(struct rdmastat_failures *failures, struct owned *owned)
 	kfree(failure);
 
 	failures->count--;
-	failures->dropped++;
-	owned->dropped++;
 	if (!--owned->count) {
 		list_del(&owned->node);
 		kfree(owned);
@@ -109,12 +106,25 @@ static bool insert(struct rdmastat_failures *failures, struct rdmastat_failure *
 	return true;
 }
 
+static void count_drop(struct rdmastat_failures *failures, struct rdmastat_usages *usages,
+		       const struct rdmastat_owner *owner)
+{
+	struct rdmastat_usage *usage = usages->host;
+
+	if (!rdmastat_same_owner(owner, &usage->owner))
+		usage = rdmastat_usage_of_owner(usages, owner);
+	if (usage)
+		usage->dropped_failures++;
+	failures->dropped++;
+}
+
 /* Keep a copy of @failure, with references of its own. Returns false for lack of memory. */
 bool rdmastat_failures_add(struct rdmastat_failures *failures,
-			   const struct rdmastat_failure *failure)
+			   const struct rdmastat_failure *failure, struct rdmastat_usages *usages)
 {
 	size_t size = strlen(failure->rose) + 1;
 	struct rdmastat_failure *copy = kmalloc(sizeof(*copy) + size, GFP_NOIO);
+	struct owned *owned;
 
 	if (copy) {
 		*copy = *failure;
@@ -122,22 +132,17 @@ bool rdmastat_failures_add(struct rdmastat_failures *failures,
 	}
 	if (!copy || !insert(failures, copy)) {
 		kfree(copy);
-		failures->dropped++;
+		count_drop(failures, usages, &failure->owner);
 		return false;
 	}
 
 	get_pid(copy->connection.pid);
 	if (copy->identity)
 		refcount_inc(&copy->identity->ref);
-	if (failures->count > MAX_FAILURES)
-		drop_oldest(failures, largest(failures));
+	if (failures->count > MAX_FAILURES) {
+		owned = largest(failures);
+		count_drop(failures, usages, &owned->owner);
+		drop_oldest(failures, owned);
+	}
 	return true;
-}
-
-u64 rdmastat_failures_dropped(const struct rdmastat_failures *failures,
-			      const struct rdmastat_owner *owner)
-{
-	const struct owned *owned = find(failures, owner);
-
-	return owned ? owned->dropped : 0;
 }

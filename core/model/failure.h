@@ -5,7 +5,7 @@
 #include <linux/xarray.h>
 
 #include "connection.h"
-#include "owner.h"
+#include "usage.h"
 
 #define RDMASTAT_ROSE_SIZE	208
 
@@ -31,6 +31,7 @@ struct rdmastat_verdict {
  * @port: The QP's.
  * @qpn: Its number.
  * @connection: The rest of it, with a reference of its own.
+ * @former_pid: Its process in the initial PID namespace, if it is of an earlier load.
  * @verdict: What happened.
  * @date: When, in real time.
  * @recorded_at: When this was made, since the boot.
@@ -44,6 +45,7 @@ struct rdmastat_failure {
 	u32 port;
 	u32 qpn;
 	struct rdmastat_connection connection;
+	pid_t former_pid;
 	struct rdmastat_verdict verdict;
 	ktime_t date;
 	ktime_t recorded_at;
@@ -72,8 +74,6 @@ struct rdmastat_failures {
 struct rdmastat_failures *rdmastat_failures_alloc(void);
 void rdmastat_failures_free(struct rdmastat_failures *failures);
 bool rdmastat_failures_add(struct rdmastat_failures *failures,
-			   const struct rdmastat_failure *failure);
-u64 rdmastat_failures_dropped(const struct rdmastat_failures *failures,
-			      const struct rdmastat_owner *owner);
+			   const struct rdmastat_failure *failure, struct rdmastat_usages *usages);
 
 #endif

@@ -49,6 +49,10 @@ static void release_set(const struct rdmastat_set *set)
 
 	rdmastat_ibcounter_leave_values(set->counter, raw->value,
 					set->lost ? 0 : raw->num_counters);
+	/* ib_core would put any owner's QPs of that type into it. */
+	if (set->key.grouping.mode.mask == RDMA_COUNTER_MASK_QP_TYPE &&
+	    set->key.usage != set->sets->usages->host)
+		rdmastat_ibcounter_ungroup(set->counter);
 	/* It may have got the id of a lost set that ib_core still listed. */
 	if (set->published && !set->lost && !set->counter->res.valid)
 		rdmastat_ibcounter_publish(set->counter);

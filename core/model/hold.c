@@ -7,13 +7,6 @@
 
 #include "hold.h"
 
-/* One of the users of @set. @context is only compared. */
-struct hold {
-	const struct ib_ucontext *context;
-	struct rdmastat_set *set;
-	struct hlist_node node;
-};
-
 /* No application can name a software set, so only an owner's own is worth keeping. */
 static bool worth_holding(const struct rdmastat_set *set)
 {
@@ -24,7 +17,7 @@ static bool worth_holding(const struct rdmastat_set *set)
 void rdmastat_hold(struct rdmastat_set *set, const struct ib_ucontext *context)
 {
 	struct rdmastat_sets *sets = set->sets;
-	struct hold *hold;
+	struct rdmastat_hold *hold;
 
 	lockdep_assert_held(&sets->base->lock);
 
@@ -41,6 +34,7 @@ void rdmastat_hold(struct rdmastat_set *set, const struct ib_ucontext *context)
 		return;
 	}
 	hold->context = context;
+	hold->context_id = context->res.valid ? context->res.id : -1LL;
 	hold->set = rdmastat_set_get(set);
 	set->num_holds++;
 	hash_add(sets->holds, &hold->node, (unsigned long)context);
@@ -51,7 +45,7 @@ static struct rdmastat_set *find_idle(struct rdmastat_sets *sets,
 				      const struct ib_ucontext *context)
 {
 	struct rdmastat_set *set;
-	struct hold *hold;
+	struct rdmastat_hold *hold;
 
 	hash_for_each_possible(sets->holds, hold, node, (unsigned long)context) {
 		set = hold->set;
@@ -102,7 +96,7 @@ struct rdmastat_set *rdmastat_hold_reuse(struct rdmastat_sets *sets,
 	return set;
 }
 
-static void drop(struct hold *hold)
+static void drop(struct rdmastat_hold *hold)
 {
 	hash_del(&hold->node);
 	hold->set->num_holds--;
@@ -113,7 +107,7 @@ static void drop(struct hold *hold)
 void rdmastat_holds_context_closed(struct rdmastat_sets *sets, const struct ib_ucontext *context)
 {
 	struct hlist_node *next;
-	struct hold *hold;
+	struct rdmastat_hold *hold;
 
 	hash_for_each_possible_safe(sets->holds, hold, next, node, (unsigned long)context)
 		if (hold->context == context)
@@ -125,7 +119,7 @@ void rdmastat_holds_drop(struct rdmastat_sets *sets, const struct rdmastat_set *
 {
 	struct hlist_node *next;
 	unsigned int bucket;
-	struct hold *hold;
+	struct rdmastat_hold *hold;
 
 	hash_for_each_safe(sets->holds, bucket, next, hold, node)
 		if (!set || hold->set == set)

@@ -21,6 +21,10 @@ int rdmastat_optional_switch(struct rdmastat_port *port, unsigned int index, boo
 	}
 
 	mutex_lock(&port->driver_lock);
+	if (enable && port->metered) {
+		mutex_unlock(&port->driver_lock);
+		return -EBUSY;
+	}
 	if (enable)
 		WRITE_ONCE(port->has_optional, true);
 	err = rdmastat_stock_port_switch(&port->stock, index, enable);

@@ -73,6 +73,22 @@ static struct net *get_creator_net(struct task_struct *creator)
 	return net;
 }
 
+/* With a reference. NULL if it has exited. */
+struct net *rdmastat_get_net_by_cookie(u64 cookie)
+{
+	struct net *net, *found = NULL;
+
+	rcu_read_lock();
+	for_each_net_rcu(net) {
+		if (net->net_cookie == cookie) {
+			found = maybe_get_net(net);
+			break;
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
 struct rdmastat_owner rdmastat_owner_of_net(const struct net *net)
 {
 	return (struct rdmastat_owner){
@@ -157,15 +173,24 @@ static void identify_task(const struct rdmastat_creator *creator,
 }
 
 /* With a reference. NULL for lack of memory. */
-struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creator *creator)
+struct rdmastat_identity *rdmastat_identity_alloc(void)
 {
 	struct rdmastat_identity *identity = kzalloc(sizeof(*identity), GFP_NOIO);
+
+	if (identity) {
+		refcount_set(&identity->ref, 1);
+		identity->uid = INVALID_UID;
+	}
+	return identity;
+}
+
+struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creator *creator)
+{
+	struct rdmastat_identity *identity = rdmastat_identity_alloc();
 
 	if (!identity)
 		return NULL;
 
-	refcount_set(&identity->ref, 1);
-	identity->uid = INVALID_UID;
 	if (creator->module)
 		strscpy(identity->name, creator->module, sizeof(identity->name));
 	else

@@ -69,11 +69,13 @@ static inline struct net *rdmastat_host_of(const struct ib_device *ibdev)
 	return read_pnet(&ibdev->coredev.rdma_net);
 }
 
+struct net *rdmastat_get_net_by_cookie(u64 cookie);
 struct rdmastat_owner rdmastat_owner_of_net(const struct net *net);
 struct rdmastat_creator rdmastat_creator_of_task(const struct net *host, struct task_struct *task);
 struct rdmastat_creator rdmastat_creator_of_module(const struct ib_device *ibdev,
 						   const char *module);
 struct rdmastat_identity *rdmastat_creator_identify(const struct rdmastat_creator *creator);
+struct rdmastat_identity *rdmastat_identity_alloc(void);
 void rdmastat_identity_put(struct rdmastat_identity *identity);
 void rdmastat_creator_put(struct rdmastat_creator *creator);
 

@@ -5,12 +5,12 @@
  */
 #include <compat/counter.h>
 
-#include "../ib/restrack.h"
 #include "adopt.h"
 #include "bind.h"
+#include "direct_adopt.h"
+#include "meter.h"
 #include "pin.h"
 #include "place.h"
-#include "watch_verbs.h"
 
 #define CAN_HAVE_TRAFFIC \
 	(BIT(IB_QPS_RTR) | BIT(IB_QPS_RTS) | BIT(IB_QPS_SQD) | BIT(IB_QPS_SQE))
@@ -48,6 +48,8 @@ static bool misplaced(const struct rdmastat_qp *qp)
 {
 	const struct rdmastat_set *set = qp->bound_set;
 
+	if (qp->direct || READ_ONCE(qp->elsewhere))
+		return false;
 	if (!set)
 		return !rdmastat_qp_is_hosts(qp);
 	if (READ_ONCE(set->lost))
@@ -132,7 +134,7 @@ static void place_at_init(struct rdmastat_qp *qp, u32 port)
 {
 	struct rdmastat_sets *sets = qp->qps->sets;
 
-	if (!rdmastat_is_port(sets->base, port) || !may_bind(qp->qps))
+	if (!rdmastat_is_port(sets->base, port) || !may_bind(qp->qps) || qp->direct)
 		return;
 	if (rdmastat_qp_is_bound(qp) && !misplaced(qp))
 		return;
@@ -220,9 +222,8 @@ void rdmastat_qp_created(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 		miss(qp, 1);
 }
 
-/* If this returns a record, rdmastat_qp_modified() must follow the verb. */
-struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp *ibqp,
-					  const struct ib_qp_attr *attr, int mask)
+/* The record of a QP that is about to be modified, or NULL. */
+struct rdmastat_qp *rdmastat_qp_of_verb(struct rdmastat_qps *qps, struct ib_qp *ibqp)
 {
 	struct rdmastat_qp *qp;
 
@@ -231,12 +232,21 @@ struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp
 		return NULL;
 
 	qp = is_user_qp(ibqp) ? track(qps, ibqp, NULL) : rdmastat_qp_find(ibqp);
-	if (!qp)
-		return NULL;
 
 	/* ib_core may have seen its auto mode on, just before we claimed that. */
-	if (rdmastat_sets_in_hardware(qps->sets))
+	if (qp && rdmastat_sets_in_hardware(qps->sets))
 		rdmastat_adopt_set_of(qp);
+	return qp;
+}
+
+/* If this returns a record, rdmastat_qp_modified() must follow the verb. */
+struct rdmastat_qp *rdmastat_qp_modifying(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+					  const struct ib_qp_attr *attr, int mask)
+{
+	struct rdmastat_qp *qp = rdmastat_qp_of_verb(qps, ibqp);
+
+	if (!qp)
+		return NULL;
 
 	hold_backend(qps);
 	mutex_lock(&qp->lock);
@@ -269,6 +279,12 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 	if (rdmastat_is_port(qps->base, port))
 		WRITE_ONCE(qp->port, port);
 
+	if (reset && qp->direct && !rdmastat_direct_confirm_reset(qp))
+		qp->state = RDMASTAT_QPS_UNKNOWN;
+	/* It must not stay bound without a port: see rdmastat_qp_may_query(). */
+	if (err && !qp->port && !qp->modifying && !qp->direct && qp->bound_set &&
+	    !qp->bound_set->key.grouping.manual)
+		rdmastat_bind_move(qp, NULL);
 	if ((reset || rts) && !qp->modifying &&
 	    rcu_access_pointer(qp->counting_set) != qp->bound_set) {
 		mutex_lock(&qps->base->lock);
@@ -284,6 +300,37 @@ void rdmastat_qp_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr,
 	}
 	mutex_unlock(&qp->lock);
 	release_backend(qps);
+	rdmastat_meter_join(qp);
+}
+
+/*
+ * The same after an application's own command, of which the driver knows nothing. It
+ * learns a QP's state when it is asked for that, as it is before each move but in RESET.
+ */
+void rdmastat_qp_bypassed(struct rdmastat_qp *qp, enum ib_qp_state state, int err)
+{
+	struct rdmastat_base *base = qp->qps->base;
+
+	mutex_lock(&qp->lock);
+	qp->modifying--;
+	qp->state = err || qp->overlapped || state == IB_QPS_RESET ? RDMASTAT_QPS_UNKNOWN : state;
+
+	mutex_lock(&base->lock);
+	if (!err && state == IB_QPS_RESET && !qp->direct) {
+		rdmastat_qp_link(qp, qp->bound_set);
+		rdmastat_qp_commit_move(qp);
+	} else if (qp->direct && qp->located && !qp->modifying &&
+		   qp->connection.state == IB_QPS_RESET) {
+		rdmastat_qp_reset_direct(qp);
+	}
+	mutex_unlock(&base->lock);
+
+	if (!err && state != IB_QPS_RESET && !qp->direct && qp->ibqp->port) {
+		if (state == IB_QPS_RTS && may_bind(qp->qps))
+			rdmastat_bind_catch_up(qp);
+		place_running(qp, qp->port, false);
+	}
+	mutex_unlock(&qp->lock);
 }
 
 /* A QP that has no uobject hides its destroy from us on most kernels: see pin.c. */
@@ -297,6 +344,9 @@ static void place_old(struct rdmastat_qp *qp)
 {
 	u32 port = qp->ibqp->port;
 
+	if (qp->direct)
+		return;
+
 	/* From RESET, its own verb places it. */
 	if (!rdmastat_is_port(qp->qps->base, port) || qp->lost_a_set || qp->state == IB_QPS_RESET)
 		return;
@@ -307,7 +357,8 @@ static void place_old(struct rdmastat_qp *qp)
 		place_running(qp, port, false);
 }
 
-static void rescan_qp(struct rdmastat_qps *qps, struct ib_qp *ibqp, bool jobs)
+/* Returns the record of @ibqp, which the caller holds, unless @jobs says to pass over it. */
+struct rdmastat_qp *rdmastat_place_running(struct rdmastat_qps *qps, struct ib_qp *ibqp, bool jobs)
 {
 	struct rdmastat_qp *qp;
 
@@ -320,33 +371,5 @@ static void rescan_qp(struct rdmastat_qps *qps, struct ib_qp *ibqp, bool jobs)
 		rdmastat_qp_unpin(qp);
 	}
 	release_backend(qps);
-
-	if (qp && rdmastat_qp_pin(qp)) {
-		rdmastat_watch_adopt(qp);
-		rdmastat_qp_unpin(qp);
-	}
-}
-
-static void rescan(struct rdmastat_qps *qps, bool jobs)
-{
-	struct ib_qp *ibqp;
-	unsigned long id;
-
-	for (id = 0; (ibqp = rdmastat_restrack_next_qp(qps->base->ibdev, &id)); id++) {
-		rescan_qp(qps, ibqp, jobs);
-		rdma_restrack_put(&ibqp->res);
-		cond_resched();
-	}
-}
-
-/* Give running QPs their owners' sets, those of namespaces first, and learn their peers. */
-void rdmastat_rescan_work(struct work_struct *work)
-{
-	struct rdmastat_qps *qps = container_of(work, struct rdmastat_qps, rescan);
-
-	if (!rdmastat_restrack_usable(qps->base->ibdev))
-		return;
-
-	rescan(qps, false);
-	rescan(qps, true);
+	return qp;
 }

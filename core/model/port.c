@@ -128,29 +128,11 @@ static void reset_queries(struct rdmastat_port *port)
 	}
 }
 
-/* A provider that comes back finds its totals, as the driver's always stay. */
-static void forget_other_provider(struct rdmastat_port *port)
-{
-	const struct rdmastat_layout *layout = port->layout;
-	u32 signature = rdmastat_layout_signature(layout);
-	unsigned int i;
-
-	if (signature == port->signature)
-		return;
-
-	port->signature = signature;
-	for (i = layout->num_driver; i < layout->num; i++) {
-		rdmastat_totals_forget(&port->totals, i);
-		__assign_bit(i, port->totals.stats->is_disabled,
-			     rdmastat_layout_optional(layout, i));
-	}
-}
-
 void rdmastat_port_add_provider(struct rdmastat_port *port)
 {
 	enum rdmastat_scope scope = port->num ? RDMASTAT_SCOPE_PORT : RDMASTAT_SCOPE_DEVICE;
 	const struct rdmastat_provider_slot *provider = &port->base->provider;
-	unsigned int i;
+	unsigned int i, first_new = port->layout->num_named;
 
 	lockdep_assert_held(&port->base->lock);
 
@@ -162,7 +144,9 @@ void rdmastat_port_add_provider(struct rdmastat_port *port)
 		rdmastat_layout_add_family(port->layout, family, provider->attachment.features);
 		port->queries[port->num_queries++].family = family;
 	}
-	forget_other_provider(port);
+	for (i = first_new; i < port->layout->num; i++)
+		__assign_bit(i, port->totals.stats->is_disabled,
+			     rdmastat_layout_optional(port->layout, i));
 	reset_queries(port);
 }
 

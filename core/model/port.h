@@ -21,7 +21,6 @@ struct rdmastat_port_query {
  * @layout: Its counters.
  * @totals: Their values. With hardware sets, those of the default set.
  * @alarm: For the QPs of that.
- * @signature: Of the counters that the last provider added. Their values stay.
  * @changed_at: When settings last changed. Older values are stale.
  * @seen_lifespan: The lifespan at the last read. ib_core does not say when it
  *	changes.
@@ -31,6 +30,7 @@ struct rdmastat_port_query {
  * @driver_lock: Serialises the driver's get_hw_stats and modify_hw_stat.
  * @has_optional: One of the driver's optional counters has been on, so sets may
  *	have state in the driver that only the driver can read and remove.
+ * @metered: Our own steering rules are in the way of those counters. Under @driver_lock.
  * @files: Our hw_counters, where ib_core has none.
  * @walks: The readers of either. Protected by the lock of rdmastat_port_stats().
  */
@@ -41,7 +41,6 @@ struct rdmastat_port {
 	struct rdmastat_layout *layout;
 	struct rdmastat_totals totals;
 	struct rdmastat_alarm alarm;
-	u32 signature;
 	ktime_t changed_at;
 	unsigned long seen_lifespan;
 	struct rdmastat_port_query queries[1 + RDMASTAT_MAX_FAMILIES];
@@ -50,6 +49,7 @@ struct rdmastat_port {
 	struct rdmastat_stock_port stock;
 	struct mutex driver_lock; /* protects stock.scratch too */
 	bool has_optional;
+	bool metered;
 	struct rdmastat_files *files;
 	struct rdmastat_walks walks;
 };

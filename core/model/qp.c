@@ -8,97 +8,18 @@
 #include "qp.h"
 
 static const struct rhashtable_params table_params = {
-	.key_len = sizeof(struct ib_qp *),
-	.key_offset = offsetof(struct rdmastat_qp, ibqp),
+	.key_len = sizeof(void *),
+	.key_offset = offsetof(struct rdmastat_qp, key),
 	.head_offset = offsetof(struct rdmastat_qp, hash_node),
 	.automatic_shrinking = true,
 };
 
 static struct rhashtable table;
 
-struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp)
+struct rdmastat_qp *rdmastat_qp_find(const void *key)
 {
-	return rhashtable_lookup_fast(&table, &ibqp, table_params);
+	return rhashtable_lookup_fast(&table, &key, table_params);
 }
-
-/**
- * rdmastat_qp_set_state() - find the software set that counts a QP
- * @qp: The QP. It is only compared, so any pointer is safe.
- *
- * Context: Any, under rcu_read_lock() for as long as the result is used.
- * Takes constant time and no lock.
- * Return: What the provider's ``create`` returned for the set, or NULL. While
- * its port has any set, a QP that is bound to none has the default one.
- */
-void *rdmastat_qp_set_state(const struct ib_qp *qp)
-{
-	u32 *scratch;
-
-	return rdmastat_qp_state(qp, &scratch);
-}
-EXPORT_SYMBOL_GPL(rdmastat_qp_set_state);
-
-/**
- * rdmastat_qp_state() - find a QP's software set, and a word of its own
- * @qp: The QP. It is only compared, so any pointer is safe.
- * @scratch: If there is a set, this is pointed to a word for the provider's use.
- *	That is 0 in a new QP, and again after each move to RESET and
- *	each time that the port had no set.
- *
- * Context: As for rdmastat_qp_set_state().
- * Return: The same.
- */
-void *rdmastat_qp_state(const struct ib_qp *qp, u32 **scratch)
-{
-	struct rdmastat_qp *record = rdmastat_qp_find(qp);
-	struct rdmastat_default_set *default_set;
-	struct rdmastat_set *set;
-	u8 generation;
-
-	if (!record)
-		return NULL;
-
-	/* Between two default sets, the provider may have seen nothing. */
-	default_set = &record->qps->sets->ports[READ_ONCE(record->port)].default_set;
-	generation = READ_ONCE(default_set->generation);
-	if (unlikely(READ_ONCE(record->generation) != generation)) {
-		WRITE_ONCE(record->generation, generation);
-		WRITE_ONCE(record->scratch, 0);
-	}
-
-	*scratch = &record->scratch;
-	set = rcu_dereference(record->counting_set);
-	return set ? set->state : rcu_dereference(default_set->state);
-}
-EXPORT_SYMBOL_GPL(rdmastat_qp_state);
-
-/**
- * rdmastat_qp_by_number() - find a QP for the calls that only compare it
- * @ibdev: A device that is registered.
- * @qpn: The number, as in a user's completion.
- *
- * Context: Any.
- * Return: A pointer that must not be followed, or NULL.
- */
-const struct ib_qp *rdmastat_qp_by_number(const struct ib_device *ibdev, u32 qpn)
-{
-	return rdmastat_restrack_peek_qp(ibdev, qpn);
-}
-EXPORT_SYMBOL_GPL(rdmastat_qp_by_number);
-
-/**
- * rdmastat_qpn_set_state() - find the software set that counts a QP, by its number
- * @ibdev: A device that is registered.
- * @qpn: The number, as in a user's completion.
- *
- * Context: As for rdmastat_qp_set_state(), while the provider has a set.
- * Return: The same.
- */
-void *rdmastat_qpn_set_state(const struct ib_device *ibdev, u32 qpn)
-{
-	return rdmastat_qp_set_state(rdmastat_restrack_peek_qp(ibdev, qpn));
-}
-EXPORT_SYMBOL_GPL(rdmastat_qpn_set_state);
 
 /* A kernel QP may have the name of rdma_cm, but its PD has that of the user. */
 static struct rdmastat_usage *usage_of_qp(struct rdmastat_usages *usages, struct ib_qp *ibqp,
@@ -111,41 +32,88 @@ static struct rdmastat_usage *usage_of_qp(struct rdmastat_usages *usages, struct
 	return rdmastat_usage_of_res(usages, &ibqp->res);
 }
 
-static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibqp,
-				     struct task_struct *creator)
+/* Takes the reference on @usage, which may be NULL, whether or not it succeeds. */
+static struct rdmastat_qp *qp_alloc(struct rdmastat_qps *qps, const void *key, struct ib_qp *ibqp,
+				    struct rdmastat_usage *usage)
 {
-	struct rdmastat_qp *qp = kzalloc(sizeof(*qp), GFP_NOIO);
+	struct rdmastat_qp *qp = usage ? kzalloc(sizeof(*qp), GFP_NOIO) : NULL;
 
 	if (!qp)
-		return NULL;
+		goto err_put;
 
 	qp->qps = qps;
+	qp->key = key;
 	qp->ibqp = ibqp;
-	qp->qpn = ibqp->qp_num;
-	qp->port = rdmastat_is_port(qps->base, ibqp->port) ? ibqp->port : 0;
+	qp->usage = usage;
 	INIT_LIST_HEAD(&qp->target_node);
+	INIT_LIST_HEAD(&qp->direct_node);
 	INIT_LIST_HEAD(&qp->watch.node);
+	INIT_LIST_HEAD(&qp->rules.node);
 	mutex_init(&qp->lock);
 	qp->state = RDMASTAT_QPS_UNKNOWN;
-	qp->usage = usage_of_qp(qps->sets->usages, ibqp, creator);
-	if (!qp->usage)
-		goto err_free;
-	qp->ownerless = rdmastat_is_xrc_target(ibqp) && rdmastat_qp_is_hosts(qp) &&
-			(!creator || (creator->flags & (PF_KTHREAD | PF_EXITING)));
+	if (ibqp) {
+		qp->qpn = ibqp->qp_num;
+		qp->port = rdmastat_is_port(qps->base, ibqp->port) ? ibqp->port : 0;
+	}
 	if (rhashtable_insert_fast(&table, &qp->hash_node, table_params))
 		goto err_put;
 
-	if (!rdmastat_is_xrc_target(ibqp))
-		creator = rdma_is_kernel_res(&ibqp->res) ? NULL : ibqp->res.task;
-	rdmastat_connection_init(&qp->connection, ibqp, creator);
 	list_add_tail(&qp->node, &qps->list);
 	return qp;
 
 err_put:
-	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);
-err_free:
+	if (usage)
+		rdmastat_usage_put_locked(qps->sets->usages, usage);
 	kfree(qp);
 	return NULL;
+}
+
+static struct rdmastat_qp *qp_create(struct rdmastat_qps *qps, struct ib_qp *ibqp,
+				     struct task_struct *creator)
+{
+	struct rdmastat_qp *qp;
+
+	qp = qp_alloc(qps, ibqp, ibqp, usage_of_qp(qps->sets->usages, ibqp, creator));
+	if (!qp)
+		return NULL;
+
+	qp->ownerless = rdmastat_is_xrc_target(ibqp) && rdmastat_qp_is_hosts(qp) &&
+			(!creator || (creator->flags & (PF_KTHREAD | PF_EXITING)));
+	if (!rdmastat_is_xrc_target(ibqp))
+		creator = rdma_is_kernel_res(&ibqp->res) ? NULL : ibqp->res.task;
+	rdmastat_connection_init(&qp->connection, ibqp->qp_type, creator);
+	return qp;
+}
+
+/* @qp is in no set. If it is one of verbs, its own lock is held too. */
+void rdmastat_qp_make_direct(struct rdmastat_qp *qp, const struct ib_ucontext *context)
+{
+	qp->direct = true;
+	WRITE_ONCE(qp->context, context);
+	list_add_tail(&qp->direct_node, &qp->qps->direct.list);
+	if (qp->ibqp)
+		rdmastat_qp_set_number(qp, qp->qpn);
+}
+
+/* Make the record of a QP that is an object of the driver's. It has no number yet. */
+struct rdmastat_qp *rdmastat_qp_track_direct(struct rdmastat_qps *qps, struct ib_uobject *uobject,
+					     struct task_struct *creator)
+{
+	struct rdmastat_usages *usages = qps->sets->usages;
+	struct rdmastat_qp *qp;
+
+	lockdep_assert_held(&qps->base->lock);
+
+	qp = qp_alloc(qps, uobject, NULL, rdmastat_usage_of_task(usages, creator));
+	if (!qp) {
+		usages->owner_unknown = true;
+		rdmastat_fault(qps->base, RDMASTAT_FAULT_NO_MEMORY);
+		return NULL;
+	}
+
+	rdmastat_connection_init(&qp->connection, IB_QPT_DRIVER, creator);
+	rdmastat_qp_make_direct(qp, uobject->context);
+	return qp;
 }
 
 /*
@@ -169,15 +137,15 @@ struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ib
 }
 
 /*
- * @ibqp is new. A record with its address is of a kernel QP whose destroy was under
+ * @key is new. A record with its address is of a kernel QP whose destroy was under
  * way at the load, and is freed with its device.
  */
-void rdmastat_qp_unhash(const struct ib_qp *ibqp)
+void rdmastat_qp_unhash(const void *key)
 {
 	struct rdmastat_qp *stale;
 
 	rcu_read_lock();
-	stale = rdmastat_qp_find(ibqp);
+	stale = rdmastat_qp_find(key);
 	if (stale)
 		rhashtable_remove_fast(&table, &stale->hash_node, table_params);
 	rcu_read_unlock();
@@ -259,6 +227,16 @@ void rdmastat_qps_mix(struct rdmastat_set *set, bool credit)
 			rdmastat_qp_miss(qp, set->key.port);
 }
 
+/* Firmware has lost @set, and its direct QPs cannot be moved to another. */
+void rdmastat_qps_strand(struct rdmastat_set *set)
+{
+	struct rdmastat_qp *qp, *next;
+
+	rbtree_postorder_for_each_entry_safe(qp, next, &set->qps, set_node)
+		if (qp->direct)
+			rdmastat_qp_miss(qp, set->key.port);
+}
+
 static u32 qpn_of(const struct rb_node *node)
 {
 	return rb_entry(node, struct rdmastat_qp, set_node)->qpn;
@@ -295,6 +273,8 @@ void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set)
 /* Record that the traffic of @qp now goes to the set that it is bound to. */
 void rdmastat_qp_commit_move(struct rdmastat_qp *qp)
 {
+	if (!qp->direct)
+		qp->elsewhere = false;
 	if (!qp->bound_set)
 		qp->watch.always_in_set = false;
 	rdmastat_set_put(rcu_replace_pointer(qp->counting_set, rdmastat_set_get(qp->bound_set),
@@ -329,11 +309,32 @@ u32 rdmastat_qps_of_set(const struct rdmastat_set *set, u32 first, u32 *qpns, u3
 	return num;
 }
 
-static void qp_unlink(struct rdmastat_qp *qp)
+void rdmastat_qp_unlink(struct rdmastat_qp *qp)
 {
 	rdmastat_qp_link(qp, NULL);
 	rdmastat_qp_commit_move(qp);
 	clear_miss(qp);
+}
+
+static void end_direct(struct rdmastat_qp *qp)
+{
+	rdmastat_qp_unnumber(qp);
+	list_del_init(&qp->direct_node);
+	if (qp->qps->direct.asking == qp)
+		qp->qps->direct.asking = NULL;
+}
+
+/* A direct QP is in RESET. One of verbs, whose lock is held too, is the driver's again. */
+void rdmastat_qp_reset_direct(struct rdmastat_qp *qp)
+{
+	rdmastat_qp_unlink(qp);
+	qp->elsewhere = false;
+	if (!qp->ibqp)
+		return;
+
+	end_direct(qp);
+	qp->direct = false;
+	WRITE_ONCE(qp->context, NULL);
 }
 
 void rdmastat_qps_unlink(struct rdmastat_qps *qps)
@@ -341,7 +342,7 @@ void rdmastat_qps_unlink(struct rdmastat_qps *qps)
 	struct rdmastat_qp *qp;
 
 	list_for_each_entry(qp, &qps->list, node)
-		qp_unlink(qp);
+		rdmastat_qp_unlink(qp);
 }
 
 /* Does not touch qp->ibqp, which may have been freed. */
@@ -353,9 +354,10 @@ void rdmastat_qp_forget(struct rdmastat_qp *qp)
 	rhashtable_remove_fast(&table, &qp->hash_node, table_params);
 	list_del(&qp->node);
 	list_del(&qp->target_node);
+	end_direct(qp);
 	rdmastat_qp_unwatch(qp);
 	put_pid(qp->connection.pid);
-	qp_unlink(qp);
+	rdmastat_qp_unlink(qp);
 	rdmastat_retention_put(qp->retention);
 	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);
 	mutex_unlock(&qps->base->lock);
@@ -368,6 +370,9 @@ void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, wor
 	qps->sets = sets;
 	INIT_LIST_HEAD(&qps->list);
 	INIT_LIST_HEAD(&qps->targets);
+	init_rwsem(&qps->direct.rwsem);
+	mutex_init(&qps->direct.hook_lock);
+	INIT_LIST_HEAD(&qps->direct.list);
 	INIT_WORK(&qps->rescan, rescan);
 	sets->waiters = &qps->rescan;
 	qps->user_retention = (struct rdmastat_retention){ .sets = sets, .bit = BIT(0) };
@@ -380,8 +385,10 @@ void rdmastat_qps_hide(struct rdmastat_qps *qps)
 	struct rdmastat_qp *qp;
 
 	mutex_lock(&qps->base->lock);
-	list_for_each_entry(qp, &qps->list, node)
+	list_for_each_entry(qp, &qps->list, node) {
 		rhashtable_remove_fast(&table, &qp->hash_node, table_params);
+		rdmastat_qp_unnumber(qp);
+	}
 	mutex_unlock(&qps->base->lock);
 
 	/* A provider that has found a record goes on to its device. */

@@ -4,6 +4,7 @@
 
 #include <linux/rhashtable-types.h>
 
+#include "../ib/uverbs.h"
 #include "failure.h"
 #include "retain.h"
 
@@ -58,6 +59,66 @@ struct rdmastat_qp_watch {
 };
 
 /**
+ * struct rdmastat_direct - following the QPs that applications drive past the driver
+ * @rwsem: Held for each call to @ops, and for writing, with base->lock, to change them.
+ * @ops: The provider's, or NULL.
+ * @priv: For those.
+ * @default_set: The id of that set.
+ * @list: The QPs. This and the next two are under base->lock.
+ * @unsearched: There may be some that are not in @list.
+ * @asking: The one that firmware is being asked about, unless it has changed since.
+ * @hook_lock: Serialises getting into the table of methods.
+ * @awaits_table: ib_uverbs has not made that yet.
+ * @uverbs: Our place there.
+ */
+struct rdmastat_direct {
+	struct rw_semaphore rwsem;
+	const struct rdmastat_direct_ops *ops;
+	void *priv;
+	u8 default_set;
+
+	struct list_head list;
+	bool unsearched;
+	struct rdmastat_qp *asking;
+
+	struct mutex hook_lock; /* see above */
+	bool awaits_table;
+	struct rdmastat_uverbs uverbs;
+};
+
+/**
+ * struct rdmastat_meters - counting a device's bytes by owner
+ * @switch_lock: Serialises turning ports on and off, and changes of @ops.
+ * @rules_lock: Held while a QP gets or loses its rules.
+ * @ops: The provider's, or NULL.
+ * @priv: For those.
+ * @work: Gives waiting QPs their rules, releases idle meters, and looks for obstacles.
+ */
+struct rdmastat_meters {
+	struct mutex switch_lock; /* see above */
+	struct mutex rules_lock; /* see above */
+	const struct rdmastat_meter_ops *ops;
+	void *priv;
+	struct work_struct work;
+};
+
+/**
+ * struct rdmastat_qp_rules - what leads a QP's packets to its owner's meter, under base->lock
+ * @handle: The provider's, or NULL. It changes under the rules_lock too.
+ * @meter: That meter, with @handle.
+ * @leaving: The QP is being destroyed.
+ * @missed: It has failed to get rules, and has been counted for that.
+ * @node: In its port's list of the waiting or the ruled, or empty.
+ */
+struct rdmastat_qp_rules {
+	void *handle;
+	struct rdmastat_meter *meter;
+	bool leaving;
+	bool missed;
+	struct list_head node;
+};
+
+/**
  * struct rdmastat_qps - the QPs of one device
  * @base: The device.
  * @sets: Its sets.
@@ -65,6 +126,8 @@ struct rdmastat_qp_watch {
  * @targets: Those that have a context of their own.
  * @rescan: Binds the QPs that are older than our sets, or have waited for one.
  * @watch: Finds those that fail.
+ * @direct: Follows those that the driver does not.
+ * @meters: Count their bytes.
  * @user_retention: For QPs that have a uobject.
  * @kernel_retention: For the others: the kernel's own, and XRC targets. They hold
  *	it for life, which must not keep users' sets too.
@@ -76,6 +139,8 @@ struct rdmastat_qps {
 	struct list_head targets;
 	struct work_struct rescan;
 	struct rdmastat_watch watch;
+	struct rdmastat_direct direct;
+	struct rdmastat_meters meters;
 	struct rdmastat_retention user_retention;
 	struct rdmastat_retention kernel_retention;
 };
@@ -83,8 +148,9 @@ struct rdmastat_qps {
 /**
  * struct rdmastat_qp - what we know of a QP
  * @qps: Its device's.
- * @ibqp: The QP. The record is freed when that is destroyed, so it is safe to
- *	use from within the QP's verbs, or with a reference on its restrack entry.
+ * @key: @ibqp, or else the QP's uobject. It is only compared.
+ * @ibqp: The QP, if it is one of verbs. The record is freed when that is destroyed, so it
+ *	is safe to use from within the QP's verbs, or with a reference on its restrack entry.
  *	Moving it in the second case takes rdmastat_qp_pin().
  * @usage: Its owner's.
  * @qpn: Its number.
@@ -92,7 +158,13 @@ struct rdmastat_qps {
  * @ownerless: It is an XRC target that is older than we are, so @usage is a guess.
  * @scratch: For its provider.
  * @generation: Of the default set that @scratch is up to date with.
- * @context: The last to modify it, while that is open, if it is an XRC target.
+ * @context: Its own, if it is @direct. If it is an XRC target, the last to modify it,
+ *	while that is open.
+ * @direct: Its application has named its set to firmware, and nobody else can move it.
+ *	This changes under both locks.
+ * @located: If so, we know its state and its set. Under base->lock.
+ * @elsewhere: Firmware counts it in no set that we read. Under base->lock.
+ * @stateless: It is a target that has no state to fail in.
  * @lock: Serialises binding it.
  * @modifying: How many modify_qp calls are in the driver.
  * @overlapped: The last of those began during another, so either may have had the last word.
@@ -112,14 +184,17 @@ struct rdmastat_qps {
  * @has_missed: That is not only for a moment, and has been counted.
  * @connection: Its process and its peer.
  * @watch: Whether it has failed.
+ * @rules: Where its bytes are counted.
  * @hash_node: In the table of all records.
  * @set_node: In @bound_set.
  * @node: In @qps.
  * @target_node: Among the targets of @qps.
+ * @direct_node: Among the direct ones.
  * @rcu: For freeing.
  */
 struct rdmastat_qp {
 	struct rdmastat_qps *qps;
+	const void *key;
 	struct ib_qp *ibqp;
 	struct rdmastat_usage *usage;
 	u32 qpn;
@@ -128,6 +203,10 @@ struct rdmastat_qp {
 	u32 scratch;
 	u8 generation;
 	const struct ib_ucontext *context;
+	bool direct;
+	bool located;
+	bool elsewhere;
+	bool stateless;
 
 	struct mutex lock; /* protects this group too */
 	unsigned int modifying;
@@ -146,11 +225,13 @@ struct rdmastat_qp {
 	bool has_missed;
 	struct rdmastat_connection connection;
 	struct rdmastat_qp_watch watch;
+	struct rdmastat_qp_rules rules;
 
 	struct rhash_head hash_node;
 	struct rb_node set_node;
 	struct list_head node;
 	struct list_head target_node;
+	struct list_head direct_node;
 	struct rcu_head rcu;
 };
 
@@ -182,15 +263,33 @@ static inline bool rdmastat_qp_is_bound(const struct rdmastat_qp *qp)
 	return qp->bound_set && !rdmastat_set_is_owners(qp->bound_set);
 }
 
-struct rdmastat_qp *rdmastat_qp_find(const struct ib_qp *ibqp);
+/*
+ * Asking the driver about a QP tells it the state. If the application has moved a bound QP
+ * past it, it would then unbind that from a port that it was never given.
+ */
+static inline bool rdmastat_qp_may_query(const struct rdmastat_qp *qp)
+{
+	return qp->ibqp && (qp->ibqp->port || !qp->ibqp->counter);
+}
+
+struct rdmastat_qp *rdmastat_qp_find(const void *key);
+const void *rdmastat_qp_direct_key(const struct ib_device *ibdev, u32 qpn);
 struct rdmastat_qp *rdmastat_qp_track(struct rdmastat_qps *qps, struct ib_qp *ibqp,
 				      struct task_struct *creator);
-void rdmastat_qp_unhash(const struct ib_qp *ibqp);
+void rdmastat_qp_unhash(const void *key);
 void rdmastat_qp_forget(struct rdmastat_qp *qp);
 const struct ib_ucontext *rdmastat_qp_context(const struct rdmastat_qp *qp);
 void rdmastat_qps_context_closed(struct rdmastat_qps *qps, const struct ib_ucontext *context);
 
 /* These are called with base->lock held. */
+struct rdmastat_qp *rdmastat_qp_track_direct(struct rdmastat_qps *qps, struct ib_uobject *uobject,
+					     struct task_struct *creator);
+void rdmastat_qp_set_number(struct rdmastat_qp *qp, u32 qpn);
+void rdmastat_qp_unnumber(struct rdmastat_qp *qp);
+void rdmastat_qp_make_direct(struct rdmastat_qp *qp, const struct ib_ucontext *context);
+void rdmastat_qp_reset_direct(struct rdmastat_qp *qp);
+struct rdmastat_qp *rdmastat_qp_next_direct(struct rdmastat_qps *qps, unsigned long *qpn);
+void rdmastat_qp_unlink(struct rdmastat_qp *qp);
 void rdmastat_qp_link(struct rdmastat_qp *qp, struct rdmastat_set *set);
 void rdmastat_qp_set_context(struct rdmastat_qp *qp, const struct ib_ucontext *context);
 void rdmastat_qp_unwatch(struct rdmastat_qp *qp);
@@ -198,6 +297,7 @@ void rdmastat_qp_commit_move(struct rdmastat_qp *qp);
 void rdmastat_qp_wait(struct rdmastat_qp *qp, u32 port);
 void rdmastat_qp_miss(struct rdmastat_qp *qp, u32 port);
 void rdmastat_qps_mix(struct rdmastat_set *set, bool credit);
+void rdmastat_qps_strand(struct rdmastat_set *set);
 u32 rdmastat_qps_of_set(const struct rdmastat_set *set, u32 first, u32 *qpns, u32 max);
 void rdmastat_qps_unlink(struct rdmastat_qps *qps);
 

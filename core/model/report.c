@@ -176,7 +176,7 @@ static void record(struct rdmastat_qp *qp, const struct rdmastat_qp_status *stat
 
 	if (!count_for_owner(&qp->usage->ports[qp->port], failure.verdict.cause))
 		rdmastat_fault(base, RDMASTAT_FAULT_NO_MEMORY);
-	if (!rdmastat_failures_add(failures, &failure))
+	if (!rdmastat_failures_add(failures, &failure, qp->qps->sets->usages))
 		rdmastat_fault(base, RDMASTAT_FAULT_NO_MEMORY);
 	announce(base->ibdev, &failure);
 }

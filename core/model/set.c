@@ -431,10 +431,10 @@ static struct rdmastat_set *get_existing(struct rdmastat_sets *sets,
 	return set || has_room(sets, key) ? set : ERR_PTR(-ENOSPC);
 }
 
-/* Get the set for @key, made for @qp if there is none. */
+/* Get the set for @key, made for @parent if there is none. */
 struct rdmastat_set *rdmastat_set_get_or_create(struct rdmastat_sets *sets,
 						const struct rdmastat_set_key *key,
-						struct ib_qp *qp)
+						const struct rdma_restrack_entry *parent)
 {
 	struct rdmastat_set *set, *new;
 	int err;
@@ -448,11 +448,11 @@ struct rdmastat_set *rdmastat_set_get_or_create(struct rdmastat_sets *sets,
 	if (set)
 		return set;
 
-	new = set_alloc(sets, key, &qp->res);
+	new = set_alloc(sets, key, parent);
 	if (!new)
 		return ERR_PTR(-ENOMEM);
 
-	err = sets->backend->create(new, qp);
+	err = sets->backend->create(new, parent);
 	if (err) {
 		rdmastat_set_free(new);
 		return ERR_PTR(err);

@@ -15,7 +15,8 @@ struct rdmastat_set;
  * @hardware: The sets are the driver's, and partition the port. If not, they are
  *	the provider's, and the port's counters include theirs.
  * @describe: Take the provider's family into a port's set layout.
- * @create: Make a set for its first QP. Does not talk to firmware.
+ * @create: Make a set for its first QP, or for the context of that.
+ *	Does not talk to firmware.
  * @destroy: Undo that.
  * @read: Bring its totals up to date.
  */
@@ -23,7 +24,7 @@ struct rdmastat_set_backend {
 	bool hardware;
 	int (*describe)(struct rdmastat_layout **layout, const struct rdmastat_port *port,
 			const struct rdmastat_family *family);
-	int (*create)(struct rdmastat_set *set, struct ib_qp *qp);
+	int (*create)(struct rdmastat_set *set, const struct rdma_restrack_entry *parent);
 	void (*destroy)(struct rdmastat_set *set);
 	int (*read)(struct rdmastat_set *set);
 };
@@ -56,9 +57,35 @@ struct rdmastat_default_set {
 };
 
 /**
+ * struct rdmastat_port_meters - counting a port's bytes by owner: see metering.c
+ * @wanted: The administrator has asked for it.
+ * @on: QPs get rules. These two change under the switch_lock and base->lock.
+ * @obstacle: Why that cannot be, as last seen.
+ * @retry_at: When to try again, in jiffies, if the driver has refused.
+ * @table: The provider's, while it is @on and until the last rule has gone.
+ * @list: The meters.
+ * @waiting: The QPs that are to get rules.
+ * @ruled: Those that have them.
+ * @missed: How many have got none.
+ * @stats: Of the meters' queries.
+ */
+struct rdmastat_port_meters {
+	bool wanted;
+	bool on;
+	enum rdmastat_obstacle obstacle;
+	unsigned long retry_at;
+	void *table;
+	struct list_head list;
+	struct list_head waiting;
+	struct list_head ruled;
+	u32 missed;
+	struct rdmastat_query_stats stats;
+};
+
+/**
  * struct rdmastat_port_sets - the sets of one port
  * @port: The port.
- * @layout: Their counters, or NULL until those are known.
+ * @layout: Their counters, or NULL until those are known. Owners' histories are by its names.
  * @layout_exact: It is known which of @layout they really count.
  * @list: All of them.
  * @stats: Of their queries.
@@ -66,6 +93,7 @@ struct rdmastat_default_set {
  * @shares: By the port's layout.
  * @default_set: See set_default.c.
  * @auto_mode: Off if the mask is empty.
+ * @meters: They count the same QPs' bytes.
  */
 struct rdmastat_port_sets {
 	struct rdmastat_port *port;
@@ -77,6 +105,7 @@ struct rdmastat_port_sets {
 	struct rdmastat_share *shares;
 	struct rdmastat_default_set default_set;
 	struct rdmastat_auto_mode auto_mode;
+	struct rdmastat_port_meters meters;
 };
 
 /**
@@ -86,7 +115,6 @@ struct rdmastat_port_sets {
  * @left_to_stock: ib_core keeps its sets, and answers the requests that involve them.
  * @backend: NULL if we have none. Only the software one comes and goes, with its provider.
  * @ops: The provider's, if that reads them and not the driver.
- * @signature: Of the counters of the last software sets. Owners' histories are by those.
  * @by_id: Those that have an id.
  * @count: How many exist, in any state.
  * @ids: The ids of software sets.
@@ -105,7 +133,6 @@ struct rdmastat_sets {
 	bool left_to_stock;
 	const struct rdmastat_set_backend *backend;
 	const struct rdmastat_set_ops *ops;
-	u32 signature;
 	struct rb_root by_id;
 	unsigned int count;
 	struct ida ids;
@@ -149,6 +176,8 @@ struct rdmastat_set_key {
  * @published: It has had its first bind.
  * @open: Further QPs of @key go here.
  * @unread: It was taken over from ib_core, and has not been read since.
+ * @named: An application has written its id into a command.
+ * @kept: It goes from one load to the next, so its totals are known to be its owner's.
  * @mixed: The administrator has put QPs of several owners in it, so it is the host's.
  * @has_optional: The driver counts optional counters for it, QP by QP.
  * @lost: The driver has freed it in firmware. It keeps the values that it had.
@@ -183,6 +212,8 @@ struct rdmastat_set {
 	bool published;
 	bool open;
 	bool unread;
+	bool named;
+	bool kept;
 	bool mixed;
 	bool has_optional;
 	bool lost;
@@ -256,7 +287,7 @@ static inline void rdmastat_set_refresh(struct rdmastat_set *set, struct rdmasta
 
 struct rdmastat_set *rdmastat_set_get_or_create(struct rdmastat_sets *sets,
 						const struct rdmastat_set_key *key,
-						struct ib_qp *qp);
+						const struct rdma_restrack_entry *parent);
 int rdmastat_set_read_provider(struct rdmastat_set *set);
 void rdmastat_set_free(struct rdmastat_set *set);
 

@@ -41,10 +41,10 @@ static int hw_sets_describe(struct rdmastat_layout **layout, const struct rdmast
 	return 0;
 }
 
-static int hw_set_create(struct rdmastat_set *set, struct ib_qp *qp)
+static int hw_set_create(struct rdmastat_set *set, const struct rdma_restrack_entry *parent)
 {
 	set->counter = rdmastat_ibcounter_alloc(&rdmastat_set_port(set)->port->stock,
-						&set->key.grouping, qp);
+						&set->key.grouping, parent);
 	return set->counter ? 0 : -ENOMEM;
 }
 
@@ -135,6 +135,17 @@ const struct rdmastat_set_backend rdmastat_hw_sets = {
 	.read = hw_set_read,
 };
 
+/* Firmware has given @set its id. */
+void rdmastat_hw_set_publish(struct rdmastat_set *set)
+{
+	lockdep_assert_held(&set->driver_lock);
+
+	mutex_lock(&set->sets->base->lock);
+	rdmastat_set_publish(set);
+	mutex_unlock(&set->sets->base->lock);
+	rdmastat_ibcounter_publish(set->counter);
+}
+
 int rdmastat_hw_set_bind(struct rdmastat_set *set, struct ib_qp *qp)
 {
 	struct rdmastat_port *port = rdmastat_set_port(set)->port;
@@ -148,9 +159,15 @@ int rdmastat_hw_set_bind(struct rdmastat_set *set, struct ib_qp *qp)
 	return err;
 }
 
-int rdmastat_hw_set_unbind(struct rdmastat_set *set, struct ib_qp *qp)
+int rdmastat_hw_set_unbind(struct rdmastat_set *set, struct ib_qp *qp, bool in_reset)
 {
 	int err;
+
+	/* Older drivers look up the default set of port 0, out of bounds, if it has left RESET. */
+	if (!qp->port && !in_reset && !READ_ONCE(set->has_optional)) {
+		rdmastat_ibcounter_clear_qp(qp);
+		return 0;
+	}
 
 	mutex_lock(&set->driver_lock);
 	err = compat_unbind_qp(&set->sets->base->driver, qp, set->key.port);

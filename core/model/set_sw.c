@@ -14,7 +14,7 @@ static int sw_sets_describe(struct rdmastat_layout **layout, const struct rdmast
 	return 0;
 }
 
-static int sw_set_create(struct rdmastat_set *set, struct ib_qp *qp)
+static int sw_set_create(struct rdmastat_set *set, const struct rdma_restrack_entry *parent)
 {
 	struct rdmastat_sets *sets = set->sets;
 	int err, id = ida_alloc_min(&sets->ids, 1, GFP_NOIO);

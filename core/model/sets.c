@@ -116,24 +116,32 @@ static void forget_layouts(struct rdmastat_sets *sets)
 	struct rdmastat_port_sets *of_port;
 
 	rdmastat_for_each_port_sets(of_port, sets) {
-		if (!rdmastat_sets_in_hardware(sets)) {
-			rdmastat_layout_free(of_port->layout);
-			of_port->layout = NULL;
-			of_port->layout_exact = false;
-		} else if (of_port->layout) {
+		if (of_port->layout)
 			rdmastat_layout_remove_families(of_port->layout);
-		}
+		if (!rdmastat_sets_in_hardware(sets))
+			of_port->layout_exact = false;
 	}
 }
 
-/* A provider that comes back finds its owners' totals. */
-static void forget_other_provider(struct rdmastat_sets *sets, const struct rdmastat_layout *layout)
+/* Software sets get a new layout with each provider, and owners keep their totals by name. */
+static int describe(struct rdmastat_sets *sets, u32 port,
+		    const struct rdmastat_set_backend *backend,
+		    const struct rdmastat_family *family)
 {
-	u32 signature = rdmastat_layout_signature(layout) ?: 1;
+	struct rdmastat_port_sets *of_port = &sets->ports[port];
+	struct rdmastat_layout *layout = backend->hardware ? of_port->layout : NULL;
+	int err = backend->describe(&layout, of_port->port, family);
 
-	if (sets->signature && sets->signature != signature)
-		rdmastat_usages_clear(sets->usages);
-	sets->signature = signature;
+	if (err)
+		return err;
+
+	if (of_port->layout && of_port->layout != layout) {
+		rdmastat_usages_translate(sets->usages, port, of_port->layout, layout);
+		rdmastat_layout_free(of_port->layout);
+	}
+	of_port->layout = layout;
+	of_port->layout_exact = true;
+	return 0;
 }
 
 void rdmastat_sets_add_provider(struct rdmastat_sets *sets)
@@ -148,14 +156,11 @@ void rdmastat_sets_add_provider(struct rdmastat_sets *sets)
 		return;
 
 	for (i = 1; i < sets->base->num_ports; i++) {
-		if (backend->describe(&sets->ports[i].layout, sets->ports[i].port, ops->family)) {
+		if (describe(sets, i, backend, ops->family)) {
 			atomic_or(RDMASTAT_FAULT_NO_MEMORY, &sets->base->provider.faults);
 			forget_layouts(sets);
 			return;
 		}
-		sets->ports[i].layout_exact = true;
-		if (!backend->hardware)
-			forget_other_provider(sets, sets->ports[i].layout);
 	}
 	WRITE_ONCE(sets->ops, ops);
 	WRITE_ONCE(sets->backend, backend);

@@ -151,7 +151,9 @@ static int move_qp(const struct rdmastat_view *view, struct ib_qp *ibqp,
 	if (!rdmastat_view_sees(view, &qp->usage->owner) || !rdmastat_qp_pin(qp))
 		return refuse(extack, -ENOENT, "No such QP");
 
-	if (change->binding == RDMASTAT_BIND_NEW)
+	if (qp->direct)
+		err = refuse(extack, -EBUSY, "The QP's application drives it past the driver");
+	else if (change->binding == RDMASTAT_BIND_NEW)
 		err = bind_new(qp, view->port, &change->id, extack);
 	else if (change->binding == RDMASTAT_BIND)
 		err = bind_to_id(view, qp, change->id, extack);
@@ -206,6 +208,9 @@ static int switch_optional(struct rdmastat_port *port, const struct rdmastat_cha
 	}
 
 	err = rdmastat_optional_apply(port, enabled, switched);
+	if (err == -EBUSY && READ_ONCE(port->metered))
+		return refuse(extack, err,
+			      "owner-bytes is on, and would hide packets from that counter");
 	if (err)
 		return refuse(extack, err, "The driver cannot switch a counter; none has changed");
 	return 0;

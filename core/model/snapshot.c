@@ -3,7 +3,7 @@
 #include <linux/sched/signal.h>
 #include <net/netlink.h>
 
-#include "qp.h"
+#include "meter.h"
 #include "snapshot.h"
 #include "sum.h"
 
@@ -66,6 +66,20 @@ void rdmastat_refresh_ports(const struct rdmastat_view *view)
 	mutex_unlock(&sets->base->lock);
 }
 
+/* A namespace's own owner, though it have the whole device. The initial one is many. */
+static bool is_readers(const struct rdmastat_view *view, const struct rdmastat_usage *usage)
+{
+	return usage->owner.kind == RDMASTAT_OWNER_NETNS &&
+	       usage->owner.id == view->net->net_cookie;
+}
+
+/* All that rdmastat_snapshot_port() shows. */
+void rdmastat_refresh_port_records(const struct rdmastat_view *view)
+{
+	rdmastat_refresh_ports(view);
+	rdmastat_refresh_meters(view, is_readers);
+}
+
 static struct rdma_hw_stats *stats_of_port(const struct rdmastat_sets *sets, u32 num)
 {
 	const struct rdmastat_port *port = sets->ports[num].port;
@@ -117,6 +131,7 @@ int rdmastat_snapshot_port(const struct rdmastat_view *view, struct rdmastat_cur
 	bool host = rdmastat_view_is_host(view);
 	struct rdmastat_sets *sets = view->sets;
 	const struct rdmastat_usage *own;
+	int err = 0;
 
 	if (!cursor->id && (!host || !sets->ports[0].port->layout->num))
 		cursor->id = 1;
@@ -130,8 +145,12 @@ int rdmastat_snapshot_port(const struct rdmastat_view *view, struct rdmastat_cur
 		record->stats = stats_of_port(sets, record->port);
 	else
 		record->stats = rdmastat_stats_of_usage(sets, record->port, own, false);
+	if (is_readers(view, sets->usages->host))
+		err = rdmastat_record_set_traffic(sets, record->port, sets->usages->host, record);
+	else if (!host)
+		err = rdmastat_record_set_traffic(sets, record->port, own, record);
 	mutex_unlock(&sets->base->lock);
-	return record->stats ? 0 : -ENOMEM;
+	return record->stats ? err : -ENOMEM;
 }
 
 /* The counters that the port of @view has, each with 1 if it is on. */
@@ -150,22 +169,25 @@ struct rdma_hw_stats *rdmastat_snapshot_switches(const struct rdmastat_view *vie
 	return stats;
 }
 
-/* The most that the counters of one port take in netlink, as nests of a name and a number. */
+/* In netlink, as nests of a name and a number. */
+static size_t size_of(const struct rdma_stat_desc *descs, unsigned int num)
+{
+	size_t size = num * nla_total_size(NLA_HDRLEN + nla_total_size(sizeof(u64)));
+
+	while (num--)
+		size += nla_total_size(strlen(descs[num].name ?: "") + 1);
+	return size;
+}
+
+/* The most that the counters of one record take. */
 size_t rdmastat_snapshot_size(const struct rdmastat_view *view)
 {
 	const struct rdmastat_port_sets *of_port;
-	size_t size, most = 0;
-	unsigned int i;
+	size_t most = 0;
 
-	rdmastat_for_each_port_sets(of_port, view->sets) {
-		const struct rdmastat_layout *layout = of_port->port->layout;
-
-		size = layout->num * nla_total_size(NLA_HDRLEN + nla_total_size(sizeof(u64)));
-		for (i = 0; i < layout->num; i++)
-			size += nla_total_size(strlen(layout->descs[i].name ?: "") + 1);
-		most = max(most, size);
-	}
-	return most;
+	rdmastat_for_each_port_sets(of_port, view->sets)
+		most = max(most, size_of(of_port->port->layout->descs, of_port->port->layout->num));
+	return most + size_of(rdmastat_traffic_descs, RDMASTAT_NUM_TRAFFIC);
 }
 
 static struct rdmastat_set *next_set(const struct rdmastat_view *view,

@@ -8,6 +8,7 @@ struct rdmastat_usage;
 
 /* Bring what @view may see up to date, or wait a bounded time for that. */
 void rdmastat_refresh_ports(const struct rdmastat_view *view);
+void rdmastat_refresh_port_records(const struct rdmastat_view *view);
 void rdmastat_refresh_sets(const struct rdmastat_view *view);
 int rdmastat_refresh_set(const struct rdmastat_view *view, u32 id);
 

@@ -2,12 +2,11 @@
 /* Copies of what owners have used, for netlink. */
 #include <linux/slab.h>
 
+#include "meter.h"
 #include "set_default.h"
 #include "snapshot.h"
 #include "snapshot_owner.h"
 #include "sum.h"
-
-typedef bool wanted_fn(const struct rdmastat_view *view, const struct rdmastat_usage *usage);
 
 static bool matches(const struct rdmastat_owner_filter *filter, const struct rdmastat_owner *owner)
 {
@@ -68,6 +67,14 @@ void rdmastat_refresh_owners(const struct rdmastat_view *view)
 	for (i = 1; counters && !whole && i < sets->base->num_ports; i++)
 		refresh_one_unlocks(view, i);
 	mutex_unlock(&sets->base->lock);
+	if (counters)
+		rdmastat_refresh_meters(view, owner_wanted);
+}
+
+void rdmastat_refresh_namespaces(const struct rdmastat_view *view)
+{
+	rdmastat_refresh_sets(view);
+	rdmastat_refresh_meters(view, netns_wanted);
 }
 
 /* Gauges cannot be shared out, and optional counters start again when they are switched. */
@@ -140,7 +147,11 @@ static int copy_usage(const struct rdmastat_view *view, u32 port,
 		record->stats = stats_of_host(view->sets, port, usage);
 	else
 		record->stats = rdmastat_stats_of_usage(view->sets, port, usage, lower_bounds);
-	return record->stats ? 0 : -ENOMEM;
+	if (!record->stats)
+		return -ENOMEM;
+	if (view->owners.no_counters)
+		return 0;
+	return rdmastat_record_set_traffic(view->sets, port, usage, record);
 }
 
 /* Other namespaces are not told where the host has put them. */
@@ -161,7 +172,8 @@ int rdmastat_record_set_identity(const struct rdmastat_view *view,
 
 /* The host's comes first, whatever its kind, as id 0 of the first kind. */
 static struct rdmastat_usage *next_of_port(const struct rdmastat_view *view,
-					   struct rdmastat_cursor *cursor, wanted_fn *wanted)
+					   struct rdmastat_cursor *cursor,
+					   rdmastat_wanted_fn *wanted)
 {
 	struct rdmastat_usages *usages = view->sets->usages;
 	struct rdmastat_usage *usage;
@@ -179,7 +191,7 @@ static struct rdmastat_usage *next_of_port(const struct rdmastat_view *view,
 static int snapshot(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
 		    struct rdmastat_record *record, bool as_owner)
 {
-	wanted_fn *wanted = as_owner ? owner_wanted : netns_wanted;
+	rdmastat_wanted_fn *wanted = as_owner ? owner_wanted : netns_wanted;
 	struct rdmastat_base *base = view->sets->base;
 	const struct rdmastat_usage *usage = NULL;
 	int err;

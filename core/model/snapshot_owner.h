@@ -5,6 +5,7 @@
 #include "view.h"
 
 void rdmastat_refresh_owners(const struct rdmastat_view *view);
+void rdmastat_refresh_namespaces(const struct rdmastat_view *view);
 rdmastat_snapshot_fn rdmastat_snapshot_owner;
 rdmastat_snapshot_fn rdmastat_snapshot_netns;
 

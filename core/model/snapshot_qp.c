@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copies of QPs and of their failures, for netlink. */
+#include <linux/pid_namespace.h>
+
 #include "../ib/restrack.h"
 #include "snapshot.h"
 #include "snapshot_owner.h"
@@ -77,44 +79,59 @@ static void show_to(const struct rdmastat_view *view, struct pid *pid,
 	record->qp.connection.peer = (struct rdmastat_peer){};
 }
 
-static bool copy_qp(const struct rdmastat_view *view, const struct ib_qp *ibqp,
+/* @qp may be NULL. */
+static bool copy_qp(const struct rdmastat_view *view, const struct rdmastat_qp *qp,
 		    struct rdmastat_record *record)
 {
-	const struct rdmastat_qp *qp;
+	if (!qp || qp->qps != view->qps || !sees(view, qp))
+		return false;
 
-	mutex_lock(&view->qps->base->lock);
-	qp = rdmastat_qp_find(ibqp);
-	if (qp && qp->qps == view->qps && sees(view, qp)) {
-		rdmastat_record_set_owner(record, &qp->usage->owner);
-		record->port = qp->port;
-		record->id = qp->qpn;
-		copy_connection(&qp->connection, record);
-		record->qp.failed = qp->watch.failed;
-		record->qp.verdict.cause = qp->watch.cause;
-		record->qp.verdict.time = ktime_get();
-		show_to(view, qp->connection.pid, record);
+	rdmastat_record_set_owner(record, &qp->usage->owner);
+	record->port = qp->port;
+	record->id = qp->qpn;
+	copy_connection(&qp->connection, record);
+	record->qp.failed = qp->watch.failed;
+	record->qp.verdict.cause = qp->watch.cause;
+	record->qp.verdict.time = ktime_get();
+	show_to(view, qp->connection.pid, record);
+	return true;
+}
+
+/* The record with the lowest number from *@qpn on, of those that ib_core lists or we do. */
+static int next_qp(const struct rdmastat_view *view, unsigned long *qpn, struct rdmastat_qp **qp)
+{
+	unsigned long of_verbs = *qpn;
+	const struct ib_qp *ibqp = rdmastat_restrack_peek_next_qp(view->ibdev, &of_verbs);
+
+	*qp = rdmastat_qp_next_direct(view->qps, qpn);
+	if (ibqp && (!*qp || of_verbs <= *qpn)) {
+		*qp = rdmastat_qp_find(ibqp);
+		*qpn = of_verbs;
 	}
-	mutex_unlock(&view->qps->base->lock);
-	return record->has_owner;
+	return ibqp || *qp ? 0 : -ENOENT;
 }
 
 int rdmastat_snapshot_qp(const struct rdmastat_view *view, struct rdmastat_cursor *cursor,
 			 struct rdmastat_record *record)
 {
-	struct ib_qp *ibqp;
+	struct rdmastat_qp *qp;
 	bool found;
+	int err;
 
 	if (!rdmastat_restrack_usable(view->ibdev))
 		return -ENOENT;
 
-	for (; (ibqp = rdmastat_restrack_next_qp(view->ibdev, &cursor->id)); cursor->id++) {
-		found = copy_qp(view, ibqp, record);
-		rdma_restrack_put(&ibqp->res);
-		if (found)
-			return 0;
+	for (;; cursor->id++) {
+		mutex_lock(&view->qps->base->lock);
+		rcu_read_lock();
+		err = next_qp(view, &cursor->id, &qp);
+		found = !err && copy_qp(view, qp, record);
+		rcu_read_unlock();
+		mutex_unlock(&view->qps->base->lock);
+		if (err || found)
+			return err;
 		cond_resched();
 	}
-	return -ENOENT;
 }
 
 /* All but what depends on the reader. */
@@ -167,6 +184,8 @@ int rdmastat_snapshot_failure(const struct rdmastat_view *view, struct rdmastat_
 		rdmastat_record_of_failure(failure, record);
 		record->owner.exited = has_exited(view->sets->usages, &failure->owner);
 		show_to(view, failure->connection.pid, record);
+		if (failure->former_pid && task_active_pid_ns(current) == &init_pid_ns)
+			record->pid = failure->former_pid;
 		err = rdmastat_record_set_identity(view, failure->identity, record);
 	}
 	mutex_unlock(&view->qps->base->lock);
@@ -176,12 +195,16 @@ int rdmastat_snapshot_failure(const struct rdmastat_view *view, struct rdmastat_
 void rdmastat_status_of_watch(const struct rdmastat_view *view, struct rdmastat_status *status)
 {
 	const struct rdmastat_failures *failures = view->qps->watch.failures;
-	struct rdmastat_owner own = rdmastat_owner_of_net(view->net);
-	bool all = rdmastat_sees_node(view->net);
+	struct rdmastat_usages *usages = view->sets->usages;
+	const struct rdmastat_usage *own = rdmastat_view_is_host(view) ? usages->host :
+					   rdmastat_usage_find(usages, view->net);
 
 	status->watch = view->qps->watch.mode;
 	status->pending = count_pending(view);
-	status->dropped = all ? failures->dropped : rdmastat_failures_dropped(failures, &own);
+	if (rdmastat_sees_node(view->net))
+		status->dropped = failures->dropped;
+	else if (own)
+		status->dropped = own->dropped_failures;
 	/* Silent firmware is no secret. */
 	status->unchecked = failures->unchecked;
 }

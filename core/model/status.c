@@ -4,7 +4,8 @@
  * nothing of what others do.
  */
 #include "flow.h"
-#include "set.h"
+#include "meter.h"
+#include "metering.h"
 #include "snapshot_qp.h"
 #include "status.h"
 
@@ -49,6 +50,23 @@ static void add_set_family(const struct rdmastat_view *view,
 		if (rdmastat_view_sees(view, &set->key.usage->owner))
 			rdmastat_query_assess(&set->query, &health);
 	add_family(status, "sets", &health, &of_port->stats);
+}
+
+static void add_meter_family(const struct rdmastat_view *view, u32 port,
+			     struct rdmastat_status *status)
+{
+	const struct rdmastat_port_meters *of_port = rdmastat_port_meters(view->qps, port);
+	struct rdmastat_health health = NO_QUERIES;
+	const struct rdmastat_meter *meter;
+
+	rdmastat_status_of_metering(view, port, status);
+	if (!of_port->on)
+		return;
+
+	list_for_each_entry(meter, &of_port->list, node)
+		if (rdmastat_view_sees(view, &meter->usage->owner))
+			rdmastat_query_assess(&meter->query, &health);
+	add_family(status, "bytes", &health, &of_port->stats);
 }
 
 static void add_usage(const struct rdmastat_view *view, const struct rdmastat_usage *usage,
@@ -103,6 +121,8 @@ static void add_device(const struct rdmastat_view *view, struct rdmastat_status 
 	strscpy(status->declined, base->provider.declined, sizeof(status->declined));
 	status->decline_error = base->provider.decline_error;
 	status->faults = atomic_read(&base->faults) | atomic_read(&base->provider.faults);
+	status->ignores_direct = base->provider.ops && base->provider.attachment.ignores_direct;
+	status->gap_ms = base->gap_ms;
 	rdmastat_status_of_watch(view, status);
 	if (view->sets->backend)
 		add_set_use(view, status);
@@ -129,6 +149,8 @@ int rdmastat_snapshot_status(const struct rdmastat_view *view, struct rdmastat_c
 		add_device(view, status);
 	else if (sets->backend)
 		add_set_family(view, &sets->ports[record->port], status);
+	if (record->port)
+		add_meter_family(view, record->port, status);
 	mutex_unlock(&sets->base->lock);
 	return 0;
 }

@@ -123,21 +123,13 @@ bool rdmastat_sum_host(const struct rdmastat_sets *sets, u32 port, unsigned int 
 	return known;
 }
 
-/* A new set is known to be zero, but only until we ask and get no answer. */
-static bool never_answered(const struct rdmastat_set *set)
-{
-	const struct rdmastat_query *query = &set->query;
-
-	return query->succeeded_at == KTIME_MIN && (query->busy || query->failures);
-}
-
 /* As in ib_core, port-wide counters are 0. Returns whether *@sum may be shown. */
 bool rdmastat_sum_set(const struct rdmastat_set *set, unsigned int index, u64 *sum)
 {
 	*sum = rdmastat_totals_get(&set->totals, index);
 	if (set->earlier)
 		*sum -= min(*sum, set->earlier[index]);
-	return !set->unread && !never_answered(set) &&
+	return !set->unread && !rdmastat_query_never_answered(&set->query) &&
 	       !test_bit(index, set->totals.stats->is_disabled);
 }
 
@@ -157,7 +149,7 @@ bool rdmastat_sum_usage(const struct rdmastat_sets *sets, const struct rdmastat_
 	partial |= usage->missed_binds || usage->uncounted_qps;
 	list_for_each_entry(set, &usage->sets, usage_node) {
 		known &= add_set(set, index, sum);
-		partial |= never_answered(set) && !usage->has_been_read;
+		partial |= rdmastat_query_never_answered(&set->query) && !usage->has_been_read;
 	}
 
 	/* The total is then a lower bound, and a zero says nothing. */

@@ -7,8 +7,8 @@
 
 #define MAX_RETIRED	1024
 
-static struct rdmastat_usage *usage_alloc(const struct rdmastat_base *base,
-					  struct rdmastat_owner owner)
+struct rdmastat_usage *rdmastat_usage_alloc(const struct rdmastat_base *base,
+					    struct rdmastat_owner owner)
 {
 	struct rdmastat_usage *usage;
 	u32 i;
@@ -99,6 +99,13 @@ static void mark_exited(struct rdmastat_usage *usage)
 	usage->cgroup = NULL;
 }
 
+/* Its owner has exited. */
+void rdmastat_usage_end(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
+{
+	mark_exited(usage);
+	rdmastat_usage_put_locked(usages, usage);
+}
+
 /* Takes no reference. NULL if the namespace has never used the device, or is the host. */
 struct rdmastat_usage *rdmastat_usage_find(struct rdmastat_usages *usages, const struct net *net)
 {
@@ -116,10 +123,8 @@ void rdmastat_usages_netns_exited(struct rdmastat_usages *usages, const struct n
 
 	mutex_lock(&usages->base->lock);
 	usage = rdmastat_usage_find(usages, net);
-	if (usage) {
-		mark_exited(usage);
-		rdmastat_usage_put_locked(usages, usage);
-	}
+	if (usage)
+		rdmastat_usage_end(usages, usage);
 	mutex_unlock(&usages->base->lock);
 }
 
@@ -131,12 +136,9 @@ void rdmastat_usages_reap(struct rdmastat_usages *usages)
 
 	lockdep_assert_held(&usages->base->lock);
 
-	xa_for_each(&usages->by_id[RDMASTAT_OWNER_CGROUP], id, usage) {
-		if (usage->cgroup && rdmastat_cgroup_removed(usage->cgroup)) {
-			mark_exited(usage);
-			rdmastat_usage_put_locked(usages, usage);
-		}
-	}
+	xa_for_each(&usages->by_id[RDMASTAT_OWNER_CGROUP], id, usage)
+		if (usage->cgroup && rdmastat_cgroup_removed(usage->cgroup))
+			rdmastat_usage_end(usages, usage);
 }
 
 /* The creator may have been moved out of a cgroup that has ended since. */
@@ -157,7 +159,7 @@ static struct rdmastat_usage *get_existing(struct rdmastat_usages *usages,
 static struct rdmastat_usage *create(struct rdmastat_usages *usages,
 				     struct rdmastat_creator *creator)
 {
-	struct rdmastat_usage *usage = usage_alloc(usages->base, creator->owner);
+	struct rdmastat_usage *usage = rdmastat_usage_alloc(usages->base, creator->owner);
 	struct xarray *table = &usages->by_id[creator->owner.kind];
 	int err = -ENOMEM;
 
@@ -231,7 +233,8 @@ int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *b
 	INIT_LIST_HEAD(&usages->retired);
 	for (kind = 0; kind <= RDMASTAT_OWNER_MAX; kind++)
 		xa_init(&usages->by_id[kind]);
-	usages->host = usage_alloc(base, rdmastat_owner_of_net(rdmastat_host_of(base->ibdev)));
+	usages->host = rdmastat_usage_alloc(base,
+					    rdmastat_owner_of_net(rdmastat_host_of(base->ibdev)));
 	if (!usages->host)
 		return -ENOMEM;
 
@@ -240,7 +243,7 @@ int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *b
 }
 
 /* Forget what sets have counted, because the layout that gave it meaning has gone. */
-void rdmastat_usages_clear(struct rdmastat_usages *usages)
+static void clear_all(struct rdmastat_usages *usages)
 {
 	struct rdmastat_usage *usage;
 	unsigned int kind;
@@ -255,6 +258,54 @@ void rdmastat_usages_clear(struct rdmastat_usages *usages)
 			forget_retired(usages, usage);
 		else
 			usage_clear(usage);
+	}
+}
+
+static u64 *translate(const u64 *history, const struct rdmastat_layout *from,
+		      const struct rdmastat_layout *to)
+{
+	u64 *new = kcalloc(to->num, sizeof(u64), GFP_NOIO);
+	unsigned int i;
+	int index;
+
+	for (i = 0; new && i < to->num; i++) {
+		index = rdmastat_find_name(from->descs, from->num_named, to->descs[i].name);
+		new[i] = index < 0 ? 0 : history[index];
+	}
+	return new;
+}
+
+/* The sets of @port have another layout from now on. There are none at present. */
+void rdmastat_usages_translate(struct rdmastat_usages *usages, u32 port,
+			       const struct rdmastat_layout *from, const struct rdmastat_layout *to)
+{
+	unsigned int i, kind, shared = 0, unmoved = 0;
+	struct rdmastat_usage *usage;
+	unsigned long id;
+	u64 *old;
+	int index;
+
+	for (i = 0; i < to->num; i++) {
+		index = rdmastat_find_name(from->descs, from->num_named, to->descs[i].name);
+		shared += index >= 0;
+		unmoved += index == i;
+	}
+	if (!shared)
+		clear_all(usages);
+	if (!shared || unmoved == to->num)
+		return;
+
+	rdmastat_for_each_usage(usage, usages, kind, id) {
+		old = usage->ports[port].history;
+		if (usage->whole_port || !old)
+			continue;
+
+		usage->ports[port].history = translate(old, from, to);
+		kfree(old);
+		if (!usage->ports[port].history) {
+			usages->owner_unknown = true;
+			rdmastat_fault(usages->base, RDMASTAT_FAULT_NO_MEMORY);
+		}
 	}
 }
 
@@ -286,8 +337,8 @@ void rdmastat_usages_take(struct rdmastat_usages *usages, struct list_head *list
 	}
 }
 
-/* Take in, or free, a usage from such a list. Nobody else can reach the device yet. */
-void rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
+/* Take in a usage, or free it and return false. Nobody else can reach the device yet. */
+bool rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage)
 {
 	struct xarray *table = &usages->by_id[usage->owner.kind];
 	struct rdmastat_usage *older = xa_load(table, usage->owner.id);
@@ -296,10 +347,13 @@ void rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usag
 	if (older)
 		forget_retired(usages, older);
 
-	if (xa_insert(table, usage->owner.id, usage, GFP_KERNEL))
+	if (xa_insert(table, usage->owner.id, usage, GFP_KERNEL)) {
 		rdmastat_usage_free(usage);
-	else if (rdmastat_usage_retired(usage))
+		return false;
+	}
+	if (rdmastat_usage_retired(usage))
 		retire(usages, usage);
+	return true;
 }
 
 void rdmastat_usages_destroy(struct rdmastat_usages *usages)

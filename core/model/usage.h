@@ -4,6 +4,7 @@
 
 #include <linux/xarray.h>
 
+#include "../lib/layout.h"
 #include "base.h"
 #include "owner.h"
 
@@ -16,6 +17,10 @@
  * @uncounted_qps: How many of its QPs are in no set of its own now.
  * @refused_in: The round of its device's sets in which the driver would not give it one.
  * @has_been_read: One of its sets has, so that it has last good values.
+ * @metered: It has had a @meter.
+ * @missed_rules: One of its QPs was not counted there.
+ * @meter: Counts its bytes and packets, or NULL.
+ * @traffic: What its released meters have counted.
  */
 struct rdmastat_port_usage {
 	struct list_head sets;
@@ -25,6 +30,10 @@ struct rdmastat_port_usage {
 	unsigned int uncounted_qps;
 	unsigned int refused_in;
 	bool has_been_read;
+	bool metered;
+	bool missed_rules;
+	struct rdmastat_meter *meter;
+	u64 traffic[RDMASTAT_NUM_TRAFFIC];
 };
 
 /**
@@ -36,6 +45,7 @@ struct rdmastat_port_usage {
  * @started: When it was first seen, in real time.
  * @ended: When @owner exited, in real time.
  * @retired_at: When its totals became final, since the boot.
+ * @dropped_failures: How many records of its failures have gone for lack of room or memory.
  * @whole_port: It is or was the host's. Its histories are by the ports' layouts.
  * @node: Among the retired, or in a list that goes with the device.
  * @rcu: For freeing.
@@ -50,6 +60,7 @@ struct rdmastat_usage {
 	ktime_t started;
 	ktime_t ended;
 	ktime_t retired_at;
+	u64 dropped_failures;
 	bool whole_port;
 	struct list_head node;
 	struct rcu_head rcu;
@@ -87,7 +98,9 @@ struct rdmastat_usages {
 int rdmastat_usages_init(struct rdmastat_usages *usages, struct rdmastat_base *base);
 void rdmastat_usages_destroy(struct rdmastat_usages *usages);
 void rdmastat_usages_take(struct rdmastat_usages *usages, struct list_head *list);
-void rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+bool rdmastat_usages_insert(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+struct rdmastat_usage *rdmastat_usage_alloc(const struct rdmastat_base *base,
+					    struct rdmastat_owner owner);
 void rdmastat_usage_free(struct rdmastat_usage *usage);
 
 /* These give a reference, or NULL for lack of memory. They take no mutex. */
@@ -102,7 +115,10 @@ void rdmastat_usages_netns_exited(struct rdmastat_usages *usages, const struct n
 struct rdmastat_usage *rdmastat_usage_find(struct rdmastat_usages *usages, const struct net *net);
 void rdmastat_usage_put_locked(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
 void rdmastat_usages_reap(struct rdmastat_usages *usages);
-void rdmastat_usages_clear(struct rdmastat_usages *usages);
+void rdmastat_usage_end(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+void rdmastat_usages_translate(struct rdmastat_usages *usages, u32 port,
+			       const struct rdmastat_layout *from,
+			       const struct rdmastat_layout *to);
 
 /* Takes no reference. NULL for the host, or one that has never used the device. */
 static inline struct rdmastat_usage *rdmastat_usage_of_owner(struct rdmastat_usages *usages,

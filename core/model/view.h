@@ -91,7 +91,11 @@ struct rdmastat_family_status {
 struct rdmastat_status {
 	bool for_host;
 	unsigned int num_families;
-	struct rdmastat_family_status families[RDMASTAT_MAX_FAMILIES + 2];
+	struct rdmastat_family_status families[RDMASTAT_MAX_FAMILIES + 3];
+	bool has_owner_bytes;
+	bool owner_bytes;
+	const char *obstacle;
+	u32 missed_rules;
 
 	const char *provider;
 	char declined[sizeof_field(struct rdmastat_provider_slot, declined)];
@@ -107,6 +111,8 @@ struct rdmastat_status {
 	u32 pending;
 	u64 dropped;
 	u64 unchecked;
+	bool ignores_direct;
+	u64 gap_ms;
 };
 
 /* A QP, or its failure. @connection has no pid. */
@@ -129,6 +135,7 @@ struct rdmastat_qp_record {
  * @identity: The names of that, in the record of an owner or a failure, or NULL.
  * @pid: Its process as the reader knows it, or 0.
  * @stats: Its counters. All that have no value to show are disabled.
+ * @traffic: More of them, from an owner's meter, or NULL.
  * @table: In their place for an MR, an nldev table: drivers give nothing else.
  * @num_qps: How many QPs it has.
  * @qpns: The numbers of some of those.
@@ -148,6 +155,7 @@ struct rdmastat_record {
 	struct rdmastat_identity *identity;
 	pid_t pid;
 	struct rdma_hw_stats *stats;
+	struct rdma_hw_stats *traffic;
 	struct sk_buff *table;
 	u32 num_qps;
 	u32 *qpns;
@@ -197,6 +205,7 @@ static inline void rdmastat_record_set_owner(struct rdmastat_record *record,
 static inline void rdmastat_record_release(struct rdmastat_record *record)
 {
 	rdmastat_stats_free(record->stats);
+	rdmastat_stats_free(record->traffic);
 	consume_skb(record->table);
 	kvfree(record->qpns);
 	kfree(record->identity);

@@ -44,7 +44,7 @@ static struct rdmastat_query *query_of(struct rdmastat_qp *qp)
 	struct rdmastat_set *set = rdmastat_qp_counting_set(qp);
 	unsigned int i;
 
-	if (qp->qps->watch.mode != RDMASTAT_WATCH_COUNTERS)
+	if (qp->qps->watch.mode != RDMASTAT_WATCH_COUNTERS || qp->elsewhere)
 		return NULL;
 	if (set)
 		return set->lost ? NULL : &set->query;
@@ -88,6 +88,9 @@ static bool ask_driver_unlocks(struct rdmastat_qp *qp)
 {
 	struct rdmastat_qp_status status = {};
 	int err;
+
+	if (!rdmastat_qp_may_query(qp))
+		return false;
 
 	mutex_unlock(&qp->qps->base->lock);
 	err = rdmastat_watch_ask_driver(qp->ibqp, &status);
@@ -157,6 +160,8 @@ static bool is_worth_watching(const struct rdmastat_qp *qp)
 
 	if (connection->state < IB_QPS_RTR || connection->state > IB_QPS_SQD)
 		return false;
+	if (qp->stateless || (qp->direct && !qp->located))
+		return false;
 	return qp->qps->watch.mode != RDMASTAT_WATCH_NONE &&
 	       (rdmastat_is_reliable(connection) || connection->type == IB_QPT_UC ||
 		connection->type == IB_QPT_UD || connection->type == IB_QPT_DRIVER);
@@ -213,6 +218,16 @@ void rdmastat_watch_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *at
 	mutex_unlock(&base->lock);
 }
 
+/* @qp has been asked for its connection, when the bell's clock said @as_of. */
+void rdmastat_watch_described(struct rdmastat_qp *qp, u32 as_of)
+{
+	lockdep_assert_held(&qp->qps->base->lock);
+
+	if (!qp->watch.on)
+		qp->watch.good_as_of = as_of;
+	start_watching(qp);
+}
+
 /* Learn the peer of a pinned QP that is older than we are. One in error may have been asked. */
 void rdmastat_watch_adopt(struct rdmastat_qp *qp)
 {
@@ -227,8 +242,8 @@ void rdmastat_watch_adopt(struct rdmastat_qp *qp)
 	/* On most kernels, the destroy of a QP without a uobject may be under way unseen. */
 	if (qp->described || qp->modifying || !(COMPAT_RESTRACK_PINS_QP || qp->ibqp->uobject))
 		return;
-	/* It has no peer, and is never watched. */
-	if (qp->connection.type == IB_QPT_RAW_PACKET)
+	/* The first has no peer, and is never watched. */
+	if (qp->connection.type == IB_QPT_RAW_PACKET || !rdmastat_qp_may_query(qp))
 		return;
 
 	/* Some drivers refuse what they do not have. */
@@ -241,8 +256,6 @@ void rdmastat_watch_adopt(struct rdmastat_qp *qp)
 	qp->described = true;
 	mutex_lock(&base->lock);
 	rdmastat_connection_queried(&qp->connection, qp->ibqp, &attr);
-	if (!qp->watch.on)
-		qp->watch.good_as_of = now;
-	start_watching(qp);
+	rdmastat_watch_described(qp, now);
 	mutex_unlock(&base->lock);
 }

@@ -11,6 +11,7 @@ void rdmastat_watch_teardown(struct rdmastat_qp *qp);
 void rdmastat_watch_resume(struct rdmastat_qp *qp);
 void rdmastat_watch_modified(struct rdmastat_qp *qp, const struct ib_qp_attr *attr, int mask);
 
+void rdmastat_watch_described(struct rdmastat_qp *qp, u32 as_of);
 void rdmastat_watch_adopt(struct rdmastat_qp *qp);
 
 #endif

@@ -14,8 +14,8 @@
 
 static bool in_jobs_set(const struct rdmastat_qp *qp)
 {
-	return qp->bound_set && !rdmastat_qp_is_bound(qp) &&
-	       rdmastat_owner_is_job(&qp->usage->owner);
+	return qp->bound_set && !qp->direct && !READ_ONCE(qp->elsewhere) &&
+	       !rdmastat_qp_is_bound(qp) && rdmastat_owner_is_job(&qp->usage->owner);
 }
 
 /* In other states, hardware would go on counting in a set that ib_core then frees. */

@@ -9,13 +9,13 @@ static int show_port(struct rdmastat_request *req)
 	struct rdmastat_record record = {};
 	int err;
 
-	rdmastat_refresh_ports(&req->view);
+	rdmastat_refresh_port_records(&req->view);
 	err = rdmastat_snapshot_port(&req->view, &cursor, &record);
 	if (!err)
 		err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET,
 						 rdmastat_snapshot_size(&req->view));
 	if (!err)
-		err = rdmastat_nldev_put_values(req->msg, record.stats);
+		err = rdmastat_nldev_put_values(req->msg, &record);
 	rdmastat_record_release(&record);
 	return err;
 }

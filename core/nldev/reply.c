@@ -43,20 +43,28 @@ int rdmastat_nldev_start_reply(struct rdmastat_request *req, int cmd, size_t siz
 	return port ? nla_put_u32(req->msg, RDMA_NLDEV_ATTR_PORT_INDEX, port) : 0;
 }
 
+static int put_entries(struct sk_buff *msg, const struct rdma_hw_stats *stats)
+{
+	unsigned int i;
+
+	if (!stats)
+		return 0;
+
+	rdmastat_for_each_enabled(i, stats)
+		if (rdma_nl_stat_hwcounter_entry(msg, stats->descs[i].name, stats->value[i]))
+			return -EMSGSIZE;
+	return 0;
+}
+
 /* With NULL, the table is empty: iproute2 stops at a reply that has none. */
-int rdmastat_nldev_put_values(struct sk_buff *msg, const struct rdma_hw_stats *stats)
+int rdmastat_nldev_put_values(struct sk_buff *msg, const struct rdmastat_record *record)
 {
 	struct nlattr *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
-	unsigned int i;
 
 	if (!table)
 		return -EMSGSIZE;
-
-	if (stats)
-		rdmastat_for_each_enabled(i, stats)
-			if (rdma_nl_stat_hwcounter_entry(msg, stats->descs[i].name,
-							 stats->value[i]))
-				return -EMSGSIZE;
+	if (record && (put_entries(msg, record->stats) || put_entries(msg, record->traffic)))
+		return -EMSGSIZE;
 	nla_nest_end(msg, table);
 	return 0;
 }

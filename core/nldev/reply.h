@@ -9,7 +9,7 @@ typedef int rdmastat_nldev_fill_fn(struct sk_buff *msg, const struct rdmastat_re
 				   struct rdmastat_cursor *cursor);
 
 int rdmastat_nldev_start_reply(struct rdmastat_request *req, int cmd, size_t size);
-int rdmastat_nldev_put_values(struct sk_buff *msg, const struct rdma_hw_stats *stats);
+int rdmastat_nldev_put_values(struct sk_buff *msg, const struct rdmastat_record *record);
 int rdmastat_nldev_dump(struct rdmastat_request *req, int type, rdmastat_snapshot_fn *prepare,
 			rdmastat_nldev_fill_fn *fill);
 

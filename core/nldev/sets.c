@@ -45,7 +45,7 @@ static int put_set(struct sk_buff *msg, const struct rdmastat_record *record, bo
 
 	if (nla_put_u32(msg, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, record->id) ||
 	    put_grouping(msg, record) ||
-	    rdmastat_nldev_put_values(msg, continues ? NULL : record->stats))
+	    rdmastat_nldev_put_values(msg, continues ? NULL : record))
 		return -EMSGSIZE;
 
 	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_RES_QP);

@@ -137,6 +137,13 @@ int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values)
 	       decode(&mlx5_stat_q_family, out, values);
 }
 
+int mlx5_stat_query_flow_counter(struct mlx5_stat_dev *dev, struct mlx5_fc *counter, u64 *packets,
+				 u64 *bytes)
+{
+	return check_slots(dev) ?:
+	       note_result(dev, mlx5_fc_query(dev->mdev, counter, packets, bytes));
+}
+
 static int query_default_set(void *priv, u32 port, u64 *values)
 {
 	struct mlx5_stat_dev *dev = priv;

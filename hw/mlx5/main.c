@@ -8,6 +8,10 @@
 /* Set ids have 8 bits, 0 is none, and one is the default set. */
 #define MAX_SET_IDS	255
 
+static bool devx = true;
+module_param(devx, bool, 0444);
+MODULE_PARM_DESC(devx, "Count the QPs that are made or moved through DEVX (default: 1)");
+
 static int is_rdma_child(struct device *device, const void *parent)
 {
 	return device->parent == parent && str_has_prefix(dev_name(device), "mlx5_core.rdma.");
@@ -82,6 +86,12 @@ static int mlx5_stat_attach(struct ib_device *ibdev, struct rdmastat_attachment 
 	att->priv = dev;
 	att->features = features(mdev);
 	att->max_sets = min_t(u32, MLX5_CAP_GEN(mdev, max_qp_cnt), MAX_SET_IDS) - 1;
+	att->default_set = default_set;
+	att->meters = &mlx5_stat_meter_ops;
+	if (MLX5_CAP_GEN(mdev, log_max_uctx)) {
+		att->direct = devx ? &mlx5_stat_devx_ops : NULL;
+		att->ignores_direct = !devx;
+	}
 
 	/* Before the driver, so that we know before the job does. */
 	dev->events.notifier_call = mlx5_stat_on_event;

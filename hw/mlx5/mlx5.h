@@ -3,6 +3,7 @@
 #define _RDMASTAT_MLX5_MLX5_H
 
 #include <linux/mlx5/driver.h>
+#include <linux/mlx5/fs.h>
 #include <rdmastat/provider.h>
 
 /* Which groups of counters the firmware has. */
@@ -27,6 +28,8 @@ extern const struct rdmastat_family mlx5_stat_q_family;
 extern const struct rdmastat_family mlx5_stat_congestion_family;
 extern const struct rdmastat_family mlx5_stat_ppcnt_family;
 extern const struct rdmastat_family mlx5_stat_vport_family;
+extern const struct rdmastat_direct_ops mlx5_stat_devx_ops;
+extern const struct rdmastat_meter_ops mlx5_stat_meter_ops;
 
 int mlx5_stat_command(struct mlx5_stat_dev *dev, void *in, int in_size, void *out, int out_size);
 int mlx5_stat_query_qp(void *priv, u32 qpn, struct rdmastat_qp_status *status);
@@ -35,6 +38,9 @@ int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values);
 enum rdmastat_flow_binding mlx5_stat_decode_flow(const struct ib_flow_attr *attr,
 						 struct ib_udata *udata, unsigned int nth,
 						 struct rdmastat_flow_labels *labels);
+int mlx5_stat_query_flow_counter(struct mlx5_stat_dev *dev, struct mlx5_fc *counter, u64 *packets,
+				 u64 *bytes);
+enum rdmastat_obstacle mlx5_stat_find_offload(struct mlx5_core_dev *mdev);
 int mlx5_stat_find_default_set(struct ib_device *ibdev, struct mlx5_core_dev *mdev);
 
 #endif

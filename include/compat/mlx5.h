@@ -5,6 +5,7 @@
 
 #include <compat/config.h>
 #include <linux/mlx5/driver.h>
+#include <linux/mlx5/fs.h>
 
 /* Older headers have the field, the last before this one, as reserved. */
 #ifdef HAVE_MLX5_RNR_RETRIES_EXCEEDED
@@ -39,6 +40,25 @@ static inline bool compat_mlx5_cap_bit(const struct mlx5_core_dev *mdev, unsigne
 #define COMPAT_MLX5_QUERY_QP_OUT_SIZE		0x1d0
 #define COMPAT_MLX5_SYNDROMES_OFFSET		0x11c
 #endif
+
+/* The start of mlx5_ib's private DEVX object. @id has the opcode that made it, and its number. */
+struct compat_mlx5_devx_obj {
+	const struct ib_device *ibdev;
+	u64 id;
+};
+
+static inline void compat_mlx5_set_counter(struct mlx5_flow_destination *to,
+					   struct mlx5_fc *counter)
+{
+#ifdef HAVE_MLX5_FLOW_COUNTER_ID
+	to->counter_id = mlx5_fc_id(counter);
+#else
+	to->counter = counter;
+#endif
+}
+
+/* Older headers have no name for this type of object. */
+#define compat_mlx5_has_macsec(mdev)	(MLX5_CAP_GEN_64(mdev, general_obj_types) & BIT_ULL(0x27))
 
 /* Has bitmask, of the free command slots, and max_reg_cmds. */
 #ifdef HAVE_MLX5_CMD_VARS

@@ -187,12 +187,131 @@ struct rdmastat_qp_status {
 };
 
 /**
+ * struct rdmastat_direct_state - a direct QP, as a command leaves it or as firmware has it
+ * @type: Its type, if it is being made or described.
+ * @mask: Which of @attr are given: IB_QP_STATE always, and of the others IB_QP_PORT,
+ *	IB_QP_AV, IB_QP_DEST_QPN and IB_QP_SQ_PSN.
+ * @attr: The core adds the path's type and source GID.
+ * @set_id: The set that counts it, if it is being described.
+ */
+struct rdmastat_direct_state {
+	enum ib_qp_type type;
+	int mask;
+	struct ib_qp_attr attr;
+	u8 set_id;
+};
+
+/**
+ * struct rdmastat_command - an application's own command to firmware, for a QP
+ * @uobject: What it is for, which may also be a QP of verbs.
+ * @set_id: Where it names a set, in the kernel's copy, or NULL. The core writes there.
+ * @state: What it does.
+ */
+struct rdmastat_command {
+	struct ib_uobject *uobject;
+	u8 *set_id;
+	struct rdmastat_direct_state state;
+};
+
+struct uverbs_attr_bundle;
+
+/**
+ * struct rdmastat_direct_ops - following QPs that applications drive past the driver
+ * @object: The id of the driver's uverbs object that such a QP is.
+ * @create: The id of the method that makes one.
+ * @modify: The id of the method that moves one. Both have a mandatory object attribute.
+ * @decode: Fill in the zeroed command. Return false to have it passed on untouched, as
+ *	one must be that is short or not for a QP. Must not sleep for long.
+ * @identify: Given a uobject's ``object``, return whether it is a QP, with its number.
+ *	``stateless`` is for one that has no state to fail in. Must not sleep.
+ * @describe: Fill in the zeroed state of a QP that may be destroyed meanwhile. Return 0 or
+ *	a negative errno. May wait for firmware.
+ * @alloc_set: Return the id of a new hardware set, which the driver will bind to and
+ *	free, or a negative errno: -ENOMEM if there is none left. May wait for firmware.
+ */
+struct rdmastat_direct_ops {
+	u16 object;
+	u16 create;
+	u16 modify;
+	bool (*decode)(void *priv, struct uverbs_attr_bundle *attrs, bool creates,
+		       struct rdmastat_command *command);
+	bool (*identify)(void *priv, const void *object, u32 *qpn, bool *stateless);
+	int (*describe)(void *priv, u32 qpn, bool stateless, struct rdmastat_direct_state *state);
+	int (*alloc_set)(void *priv);
+};
+
+/**
+ * enum rdmastat_traffic - what a meter counts
+ * @RDMASTAT_TX_PACKETS: Packets sent.
+ * @RDMASTAT_TX_BYTES: Their bytes.
+ * @RDMASTAT_RX_PACKETS: Packets received.
+ * @RDMASTAT_RX_BYTES: Their bytes.
+ * @RDMASTAT_NUM_TRAFFIC: How many those are.
+ */
+enum rdmastat_traffic {
+	RDMASTAT_TX_PACKETS,
+	RDMASTAT_TX_BYTES,
+	RDMASTAT_RX_PACKETS,
+	RDMASTAT_RX_BYTES,
+	RDMASTAT_NUM_TRAFFIC
+};
+
+/**
+ * enum rdmastat_obstacle - why a port cannot have meters
+ * @RDMASTAT_OBSTACLE_NONE: It can.
+ * @RDMASTAT_OBSTACLE_NO_STEERING: The device has no rules that count.
+ * @RDMASTAT_OBSTACLE_LINK_LAYER: They are not known to work on this link.
+ * @RDMASTAT_OBSTACLE_IPSEC: They would hide packets from IPsec.
+ * @RDMASTAT_OBSTACLE_MACSEC: Or from MACsec.
+ * @RDMASTAT_OBSTACLE_COUNTERS: Or from the driver's optional counters. The core finds this.
+ * @RDMASTAT_OBSTACLE_REFUSED: And this: ``start`` has failed.
+ */
+enum rdmastat_obstacle {
+	RDMASTAT_OBSTACLE_NONE,
+	RDMASTAT_OBSTACLE_NO_STEERING,
+	RDMASTAT_OBSTACLE_LINK_LAYER,
+	RDMASTAT_OBSTACLE_IPSEC,
+	RDMASTAT_OBSTACLE_MACSEC,
+	RDMASTAT_OBSTACLE_COUNTERS,
+	RDMASTAT_OBSTACLE_REFUSED,
+};
+
+/**
+ * struct rdmastat_meter_ops - counting owners' bytes and packets with steering rules
+ * @obstacle: Asked before @start, and every 2 s until @stop. Must not wait for firmware.
+ * @start: Return the port's table for the rules, or an ERR_PTR().
+ * @stop: Free that. It has no rules.
+ * @create: Return the state of a new, zeroed meter, or an ERR_PTR().
+ * @destroy: Free that. No rule leads to it.
+ * @query: Store its 64-bit values, by &enum rdmastat_traffic, and return 0 or a negative
+ *	errno. Runs as a family's ``query`` does.
+ * @add_qp: Have the meter count the QP with that number. Return a handle, or an ERR_PTR().
+ * @remove_qp: Undo that.
+ *
+ * All may sleep. Nothing is left when the provider is detached.
+ */
+struct rdmastat_meter_ops {
+	enum rdmastat_obstacle (*obstacle)(void *priv, u32 port);
+	void *(*start)(void *priv, u32 port);
+	void (*stop)(void *priv, void *table);
+	void *(*create)(void *priv);
+	void (*destroy)(void *priv, void *state);
+	int (*query)(void *priv, void *state, u64 *values);
+	void *(*add_qp)(void *priv, void *table, void *state, u32 qpn);
+	void (*remove_qp)(void *priv, void *handle);
+};
+
+/**
  * struct rdmastat_attachment - what a provider says of one device
  * @priv: Passed to every later callback.
  * @features: Compared with each counter's ``needs``.
  * @max_sets: How many sets the device can have, besides the default one.
  * @reason: On failure, why the device is declined. A string constant.
  * @reports_failures: rdmastat_qp_error() is called for every QP that fails.
+ * @ignores_direct: The device has direct QPs, and the provider was told to leave them.
+ * @default_set: With @direct, the id of the set that counts the QPs that are in no other.
+ * @direct: Optional, with hardware sets.
+ * @meters: Optional, with hardware sets.
  */
 struct rdmastat_attachment {
 	void *priv;
@@ -200,6 +319,10 @@ struct rdmastat_attachment {
 	unsigned int max_sets;
 	const char *reason;
 	bool reports_failures;
+	bool ignores_direct;
+	u8 default_set;
+	const struct rdmastat_direct_ops *direct;
+	const struct rdmastat_meter_ops *meters;
 };
 
 /**

@@ -71,12 +71,11 @@ fi
 %postun
 [ $1 != 0 ] || rm -f /var/lib/prometheus/node-exporter/rdmastat.prom
 
-# After the old package has gone. An upgrade leaves the old modules loaded, and with
-# them the containers' totals.
+# After the old package has gone.
 %posttrans dkms
 dkms add %{name}/%{version} >/dev/null 2>&1
 %{modules} rebuild
-if [ -d /run/systemd/system ] && ! modprobe rdmastat; then
+if [ -d /run/systemd/system ] && ! %{modules} reload; then
 	echo "rdmastat is installed but not loaded: see %{_docdir}/%{name}/install.rst" >&2
 fi
 

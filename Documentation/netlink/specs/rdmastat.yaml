@@ -43,6 +43,9 @@ definitions:
       -
         name: counts-lost
         doc: A set was released without a last read.
+      -
+        name: no-methods
+        doc: ib_uverbs has an unknown layout, so QPs that bypass verbs are not seen.
   -
     name: owner
     type: enum
@@ -392,6 +395,30 @@ attribute-sets:
         doc: |
           How many QPs were torn down while firmware would not say if they had
           failed.
+      -
+        name: owner-bytes
+        type: u32
+        doc: |
+          1 if the port is to count each owner's bytes and packets, or 0. Absent
+          if it cannot.
+      -
+        name: obstacle
+        type: string
+        doc: Why it cannot, or why it does not at present.
+      -
+        name: missed-rules
+        type: u32
+        doc: How many QPs have got no steering rule for that. Absent if none.
+      -
+        name: ignores-direct
+        type: flag
+        doc: The provider was told to leave the QPs that bypass verbs alone.
+      -
+        name: gap
+        type: u64
+        doc: |
+          The longest time between an unload and a load, in milliseconds. Absent
+          unless a 32-bit counter may have lost a lap in it.
   -
     name: counter
     attributes:
@@ -576,6 +603,11 @@ operations:
             - pending
             - dropped
             - unchecked
+            - ignores-direct
+            - gap
+            - owner-bytes
+            - obstacle
+            - missed-rules
             - family
     -
       name: owner-get
@@ -723,6 +755,19 @@ operations:
         owner's. It has the owner's kind and id, and not its names.
       notify: failure-get
       mcgrp: failures
+    -
+      name: port-set
+      doc: |
+        Turn the counting of owners' bytes on or off. The answer comes when the
+        running QPs have their steering rules, or none is left.
+      attribute-set: rdmastat
+      flags: [admin-perm]
+      do:
+        request:
+          attributes:
+            - dev-index
+            - port
+            - owner-bytes
 
 mcast-groups:
   list:

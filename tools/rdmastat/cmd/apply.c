@@ -68,12 +68,16 @@ static struct change *plan(struct config *config, struct sample *sample,
 
 /*
  * What is hardest to take back goes last: switching a counter off loses its count,
- * and auto mode cannot be switched on again while QPs are bound.
+ * and auto mode cannot be switched on again while QPs are bound. Owners' bytes and the
+ * driver's optional counters exclude each other, so the first go off before, and on after.
  */
 static int stage(const struct change *change)
 {
-	return change->rule->setting == SETTING_AUTO && !change->to.number ?
-	       NUM_SETTINGS : change->rule->setting;
+	enum setting setting = change->rule->setting;
+
+	if (setting == SETTING_OWNER_BYTES && !change->to.number)
+		return SETTING_LIFESPAN;
+	return setting == SETTING_AUTO && !change->to.number ? NUM_SETTINGS : setting;
 }
 
 static void make(struct config *config, struct change *change)
@@ -91,20 +95,25 @@ static void make(struct config *config, struct change *change)
 	change->made = change->rule->setting == SETTING_OPTIONAL && error != EPERM;
 }
 
+static bool undo(const struct change *change)
+{
+	int error = change_make(change, &change->from);
+
+	if (error)
+		warnx("cannot restore the %s of %s/%u: %s", setting_names[change->rule->setting],
+		      change->id.ifname, change->id.port, netlink_explain(error));
+	return !error;
+}
+
 /* Returns whether all is as it was. */
 static bool take_back(const struct change *changes)
 {
 	bool whole = true;
 
-	for_each(const struct change, change, changes) {
-		int error = change->made ? change_make(change, &change->from) : 0;
-
-		if (error)
-			warnx("cannot restore the %s of %s/%u: %s",
-			      setting_names[change->rule->setting], change->id.ifname,
-			      change->id.port, netlink_explain(error));
-		whole &= !error;
-	}
+	for (int turn = NUM_SETTINGS; turn >= 0; turn--)
+		for_each(const struct change, change, changes)
+			if (stage(change) == turn && change->made)
+				whole &= undo(change);
 	return whole;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cmd/change.h"
 #include "sys/config_file.h"
+#include "sys/genl.h"
 #include "sys/lifespan.h"
 #include "sys/netlink.h"
 #include "sys/nldev.h"
@@ -55,6 +56,7 @@ static int prepare_optional(struct change *change, struct config *config)
 bool change_prepare(struct change *change, struct config *config)
 {
 	const struct rule *rule = change->rule;
+	const char *why = NULL;
 	int error;
 
 	change->to.number = rule->number;
@@ -62,13 +64,19 @@ bool change_prepare(struct change *change, struct config *config)
 		error = nldev_get_auto(change->id, &change->from.number);
 	else if (rule->setting == SETTING_LIFESPAN)
 		error = lifespan_get(change->id, &change->from.number);
+	else if (rule->setting == SETTING_OWNER_BYTES)
+		error = genl_get_owner_bytes(change->id, &config->arena, &change->from.number,
+					     &why);
 	else
 		error = prepare_optional(change, config);
 
+	/* What a port cannot have is off. */
+	if (rule->setting == SETTING_OWNER_BYTES && error && !rule->number)
+		return false;
 	if (error && !change_may_skip(change, error))
 		config_complain(config, rule->line, "%s/%u has no %s: %s", change->id.ifname,
 				change->id.port, setting_names[rule->setting],
-				netlink_explain(error));
+				why ?: netlink_explain(error));
 	return !error && !setting_equal(&change->from, &change->to);
 }
 
@@ -89,6 +97,8 @@ int change_make(const struct change *change, const struct setting_value *value)
 		return nldev_set_auto(change->id, value->number);
 	case SETTING_LIFESPAN:
 		return lifespan_set(change->id, value->number);
+	case SETTING_OWNER_BYTES:
+		return genl_set_owner_bytes(change->id, value->number);
 	default:
 		return nldev_set_optional(change->id, value->counters);
 	}

@@ -7,11 +7,13 @@
 
 #define BLANKS		" \t"
 #define MAX_LIFESPAN_MS	10000
+#define NO_SETTING	"after the device comes auto, lifespan, optional-counters or owner-bytes"
 
 const char * const setting_names[NUM_SETTINGS] = {
 	[SETTING_AUTO] = "auto",
 	[SETTING_LIFESPAN] = "lifespan",
 	[SETTING_OPTIONAL] = "optional-counters",
+	[SETTING_OWNER_BYTES] = "owner-bytes",
 };
 
 static const struct {
@@ -59,6 +61,9 @@ static const char *parse_value(struct rule *rule, struct word *words)
 		    text_parse_number(words->text, MAX_LIFESPAN_MS, &rule->number))
 			return NULL;
 		return "lifespan takes one number of milliseconds, from 0 to 10000";
+	case SETTING_OWNER_BYTES:
+		rule->number = is_only(words, "on");
+		return rule->number || is_only(words, "off") ? NULL : "owner-bytes takes on or off";
 	default:
 		rule->names = is_only(words, "none") ? NULL : words;
 		return words ? NULL : "optional-counters takes names, or none";
@@ -84,7 +89,7 @@ const char *config_parse_line(struct config *config, unsigned int line, const ch
 
 	while (!setting || strcasecmp(setting, setting_names[rule->setting]))
 		if (++rule->setting == NUM_SETTINGS)
-			return "after the device comes auto, lifespan or optional-counters";
+			return NO_SETTING;
 
 	while ((text = strtok_r(NULL, BLANKS ",", &rest))) {
 		word = arena_new(&config->arena, struct word);
@@ -152,6 +157,8 @@ const char *setting_spell(struct obstack *arena, enum setting setting,
 
 	if (setting == SETTING_LIFESPAN)
 		return arena_printf(arena, "%u", value->number);
+	if (setting == SETTING_OWNER_BYTES)
+		return value->number ? "on" : "off";
 
 	for (size_t i = 0; i < ARRAY_SIZE(auto_words); i++)
 		if (value->number & auto_words[i].bit)

@@ -7,7 +7,13 @@
 /* Beside RDMA_COUNTER_MASK_*, in an auto mode. */
 #define AUTO_OPTIONAL_COUNTERS	0x10000
 
-enum setting { SETTING_AUTO, SETTING_LIFESPAN, SETTING_OPTIONAL, NUM_SETTINGS };
+enum setting {
+	SETTING_AUTO,
+	SETTING_LIFESPAN,
+	SETTING_OPTIONAL,
+	SETTING_OWNER_BYTES,
+	NUM_SETTINGS
+};
 
 extern const char * const setting_names[NUM_SETTINGS];
 
@@ -16,7 +22,7 @@ struct word {
 	struct word *next;
 };
 
-/* One line. An auto mode or a lifespan is a @number, and counters are @names. */
+/* One line. Counters are @names, and any other value is a @number. */
 struct rule {
 	unsigned int line;
 	struct selector selector;

@@ -19,6 +19,9 @@ static const struct {
 	  "memory ran out, so something is not listed or not counted until the next load", "" },
 	{ RDMASTAT_FAULT_COUNTS_LOST,
 	  "a set could not be read before it was released, so totals lack its last counts", "" },
+	{ RDMASTAT_FAULT_NO_METHODS,
+	  "ib_uverbs has an unknown layout, so QPs that bypass verbs are not counted",
+	  ": use a kernel that install.rst lists, or a newer rdmastat" },
 };
 
 const char *family_state_name(const struct family *family)
@@ -38,11 +41,15 @@ bool family_is_stale(const struct family *family)
 	return family->state > RDMASTAT_STATE_OK;
 }
 
-static bool feeds(const struct family *family, const struct record *record)
+static bool feeds(const struct family *family, const struct record *record, bool sees_node)
 {
 	if (family->port != record->key.port ||
 	    (record->kind == RECORD_OWNER && record_is_over(record)))
 		return false;
+
+	if (!strcmp(family->name, "bytes"))
+		return record->kind == RECORD_OWNER || record->kind == RECORD_NETNS ||
+		       (record->kind == RECORD_PORT && !sees_node);
 
 	switch (record->kind) {
 	case RECORD_PORT:
@@ -69,7 +76,8 @@ static void mark_records(struct sample *sample, uint32_t ifindex, const struct f
 		for_each(struct record, record, sample->records[kind]) {
 			struct stale *stale;
 
-			if (record->key.ifindex != ifindex || !feeds(family, record))
+			if (record->key.ifindex != ifindex ||
+			    !feeds(family, record, sample->caller.sees_node))
 				continue;
 			stale = arena_new(&sample->arena, struct stale);
 			stale->family = family->name;
@@ -114,6 +122,38 @@ static const char *why_no_jobs(const struct caller *caller, const struct device 
 	return NULL;
 }
 
+static void find_notes(struct sample *sample, struct device *device)
+{
+	const char *note = why_no_jobs(&sample->caller, device);
+	struct obstack *arena = &sample->arena;
+
+	if (note)
+		add_text(arena, &device->notes, note);
+	if (device->ignores_direct)
+		add_text(arena, &device->notes,
+			 "its provider has devx=0, so QPs that bypass verbs may count for nobody");
+	if (device->gap_ms)
+		add_text(arena, &device->notes,
+			 arena_printf(arena,
+				      "the module was unloaded for %ju s, in which a 32-bit counter may have lost a lap",
+				      device->gap_ms / 1000));
+}
+
+static void find_byte_problems(struct obstack *arena, struct device *device)
+{
+	for_each(const struct owner_bytes, bytes, device->owner_bytes) {
+		if (bytes->on && bytes->obstacle)
+			add_problem(arena, device,
+				    arena_printf(arena, "owner-bytes of port %u is suspended: %s",
+						 bytes->port, bytes->obstacle));
+		if (bytes->missed_qps)
+			add_problem(arena, device,
+				    arena_printf(arena,
+						 "owners' bytes on port %u lack those of %u QPs that got no steering rule",
+						 bytes->port, bytes->missed_qps));
+	}
+}
+
 static void find_problems(struct obstack *arena, struct device *device)
 {
 	if (!device->provider)
@@ -152,11 +192,9 @@ bool health_find_problems(struct sample *sample)
 	bool any = false;
 
 	for_each(struct device, device, sample->devices) {
-		const char *note = why_no_jobs(&sample->caller, device);
-
-		if (note)
-			add_text(&sample->arena, &device->notes, note);
+		find_notes(sample, device);
 		find_problems(&sample->arena, device);
+		find_byte_problems(&sample->arena, device);
 		if (device->problems)
 			any = true;
 	}

@@ -310,10 +310,22 @@ static int worst_first(const void *first, const void *second)
 	       compare(a->key.cookie, b->key.cookie) ?: compare(a->key.id, b->key.id);
 }
 
+static bool offers_bytes(const struct sample *sample)
+{
+	for_each(const struct device, device, sample->devices)
+		for_each(const struct owner_bytes, bytes, device->owner_bytes)
+			if (bytes->offered && !bytes->on)
+				return true;
+	return false;
+}
+
 static const char *hint(const struct sample *sample, const struct ranking *ranking)
 {
 	if (ranking->view == VIEW_MR && !ranking->num_rows)
 		return "No MR is paged on demand.";
+	if ((ranking->view == VIEW_OWNER || ranking->view == VIEW_CONTAINER) &&
+	    offers_bytes(sample))
+		return "For bytes: put \"* owner-bytes on\" in /etc/rdmastat.conf; rdmastat apply";
 	if (ranking->view != VIEW_PROCESS)
 		return NULL;
 

@@ -171,6 +171,16 @@ struct problem {
 	struct problem *next;
 };
 
+/* How "owner-bytes" stands on a port. */
+struct owner_bytes {
+	uint32_t port;
+	bool offered, on;
+	/* Why it is not offered, or does not count though it is on. */
+	const char *obstacle;
+	uint32_t missed_qps;
+	struct owner_bytes *next;
+};
+
 struct device {
 	uint32_t ifindex;
 	const char *ifname;
@@ -189,6 +199,10 @@ struct device {
 	bool has_watch;
 	uint32_t watch, pending;
 	uint64_t dropped, unchecked;
+	bool ignores_direct;
+	/* The longest that the module was unloaded, if a wrap may have been missed. */
+	uint64_t gap_ms;
+	struct owner_bytes *owner_bytes;
 	struct family *families;
 	struct problem *problems;
 	/* What it does not count, by design. */

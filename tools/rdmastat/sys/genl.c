@@ -78,9 +78,10 @@ static void talk(mnl_cb_t parse, struct parser *parser)
 
 	if (error == EOPNOTSUPP)
 		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
+	if (error && !find_module().family)
+		fail(EXIT_NOT_LOADED, "the module was unloaded during the read");
 	if (error)
-		fail(find_module().family ? EXIT_FAILURE : EXIT_NOT_LOADED,
-		     "the module cannot answer: %s", strerror(error));
+		fail(EXIT_FAILURE, "the module cannot answer: %s", strerror(error));
 }
 
 /* Owners, QPs and failures can be asked for in the same ways. */
@@ -207,4 +208,46 @@ void genl_need_owners(const struct sample *sample)
 {
 	if (!sample->caller.known)
 		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
+}
+
+/* Returns 0, or an errno and in *@why what the module says of it. */
+int genl_get_owner_bytes(struct port_id id, struct obstack *arena, unsigned int *on,
+			 const char **why)
+{
+	struct parser parser = { .filter = &(struct filter){} };
+	struct module module = find_module();
+	const struct owner_bytes *bytes = NULL;
+	int error = EOPNOTSUPP;
+
+	*why = module.family ? TOO_OLD_MESSAGE : NOT_LOADED_MESSAGE;
+	if (!module.family)
+		return error;
+
+	parser.sample = sample_new();
+	mnl_attr_put_u32(request(module.family, RDMASTAT_CMD_STATUS_GET, NLM_F_DUMP),
+			 RDMASTAT_A_DEV_INDEX, id.ifindex);
+	talk(parse_status, &parser);
+	if (parser.sample->devices)
+		LL_SEARCH_SCALAR(parser.sample->devices->owner_bytes, bytes, port, id.port);
+	else
+		*why = "rdmastat is not attached to it";
+	if (bytes && bytes->obstacle)
+		*why = arena_printf(arena, "%s", bytes->obstacle);
+
+	*on = bytes && bytes->on;
+	if (bytes && bytes->offered)
+		error = 0;
+	sample_free(parser.sample);
+	return error;
+}
+
+int genl_set_owner_bytes(struct port_id id, unsigned int on)
+{
+	uint16_t family = find_module().family;
+	struct nlmsghdr *nlh = request(family, RDMASTAT_CMD_PORT_SET, NLM_F_ACK);
+
+	mnl_attr_put_u32(nlh, RDMASTAT_A_DEV_INDEX, id.ifindex);
+	mnl_attr_put_u32(nlh, RDMASTAT_A_PORT, id.port);
+	mnl_attr_put_u32(nlh, RDMASTAT_A_OWNER_BYTES, on);
+	return family ? netlink_talk(NETLINK_GENERIC, NULL, NULL) : ENOENT;
 }

@@ -2,7 +2,7 @@
 #ifndef _RDMASTAT_SYS_GENL_H
 #define _RDMASTAT_SYS_GENL_H
 
-#include "model/selector.h"
+#include "model/config.h"
 
 #define NOT_LOADED_MESSAGE	"the module is not loaded, try \"modprobe rdmastat\""
 
@@ -21,5 +21,9 @@
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted);
 struct sample *genl_sample(const struct filter *filter, unsigned int wanted);
 void genl_need_owners(const struct sample *sample);
+
+int genl_get_owner_bytes(struct port_id id, struct obstack *arena, unsigned int *on,
+			 const char **why);
+int genl_set_owner_bytes(struct port_id id, unsigned int on);
 
 #endif

@@ -250,6 +250,21 @@ static void parse_device(struct sample *sample, const struct attributes *attrs,
 	device->pending = number(attrs->of[RDMASTAT_A_PENDING]);
 	device->dropped = number(attrs->of[RDMASTAT_A_DROPPED]);
 	device->unchecked = number(attrs->of[RDMASTAT_A_UNCHECKED]);
+	device->ignores_direct = attrs->of[RDMASTAT_A_IGNORES_DIRECT];
+	device->gap_ms = number(attrs->of[RDMASTAT_A_GAP]);
+}
+
+static void parse_owner_bytes(struct sample *sample, const struct attributes *attrs,
+			      struct device *device)
+{
+	struct owner_bytes *bytes = arena_new(&sample->arena, struct owner_bytes);
+
+	bytes->port = number(attrs->of[RDMASTAT_A_PORT]);
+	bytes->offered = attrs->of[RDMASTAT_A_OWNER_BYTES];
+	bytes->on = number(attrs->of[RDMASTAT_A_OWNER_BYTES]);
+	bytes->obstacle = text(sample, attrs->of[RDMASTAT_A_OBSTACLE]);
+	bytes->missed_qps = number(attrs->of[RDMASTAT_A_MISSED_RULES]);
+	LL_APPEND(device->owner_bytes, bytes);
 }
 
 int parse_status(const struct nlmsghdr *nlh, void *data)
@@ -265,6 +280,8 @@ int parse_status(const struct nlmsghdr *nlh, void *data)
 
 	if (attrs.of[RDMASTAT_A_PROVIDER])
 		parse_device(parser->sample, &attrs, device);
+	if (attrs.of[RDMASTAT_A_OWNER_BYTES] || attrs.of[RDMASTAT_A_OBSTACLE])
+		parse_owner_bytes(parser->sample, &attrs, device);
 	mnl_attr_for_each(nest, nlh, GENL_HDRLEN) {
 		if (mnl_attr_get_type(nest) != RDMASTAT_A_FAMILY)
 			continue;

@@ -5,6 +5,7 @@ import json
 import time
 from typing import Any
 
+from .genl import Genl
 from .guest import CLASS, Guest
 from .job import Job, in_cgroup
 from .nldev import Nldev, Reply
@@ -113,6 +114,12 @@ class Device:
 
     def set_lifespan(self, milliseconds: int, port: int = 1) -> None:
         self.guest.write(f"{self.folder(port)}/lifespan", milliseconds)
+
+    def set_owner_bytes(self, on: bool, netns: str | None = None,
+                        uid: int = 0) -> None:
+        genl = Genl(self.guest)
+        genl.send(genl.encode("port-set", dev_index=self.index, port=1,
+                              owner_bytes=on), netns, uid)
 
     def ask(self, command: str, **request: Any) -> Reply:
         return self.nldev.ask(

@@ -71,10 +71,11 @@ class Genl:
         return [decode(bytes.fromhex(each)[HEADER_SIZE + 4:], "rdmastat")
                 for each in self.guest.call("drain", descriptor)]
 
-    def send(self, request: bytes) -> list[bytes]:
+    def send(self, request: bytes, netns: str | None = None,
+             uid: int = 0) -> list[bytes]:
         """The payloads of the messages before the last, which must be OK."""
         data = bytes.fromhex(self.guest.call(
-            "netlink", NETLINK_GENERIC, [request.hex()], None, 0)[0])
+            "netlink", NETLINK_GENERIC, [request.hex()], netns, uid)[0])
         payloads = []
         while data:
             length, kind = struct.unpack_from("IH", data)
@@ -88,7 +89,8 @@ class Genl:
         known = {attribute["name"].replace("-", "_"):
                  (kind, SIZES.get(attribute["type"], 0))
                  for kind, attribute in enumerate(SETS["rdmastat"], 1)}
-        return message(self.family, OPERATIONS[operation]["value"], DUMP,
+        return message(self.family, OPERATIONS[operation]["value"],
+                       DUMP if operation in DUMPS else 0,
                        b"".join(pack(known[name][0],
                                      number.to_bytes(known[name][1], "little"))
                                 for name, number in numbers.items()))

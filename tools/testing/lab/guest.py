@@ -166,10 +166,10 @@ class Guest(Qemu):
                  + " mana_ib" * self.kernel.has_mana)
 
     def modules(self) -> set[str]:
-        """Ours that are loaded, apart from the permanent gate."""
+        """Ours that are loaded, but for those that outlast a core."""
         live = re.findall(r"^(rdmastat\w*) .* Live ",
                           self.read("/proc/modules"), re.M)
-        return set(live) - {"rdmastat_gate"}
+        return set(live) - {"rdmastat_gate", "rdmastat_keep"}
 
     def load(self, parameters: str = "") -> None:
         """modprobe rdmastat. A request waits until its provider is there."""
@@ -184,6 +184,10 @@ class Guest(Qemu):
         return self.attempt("cd /sys/module/rdmastat/holders; set -- *; "
                             "[ -e $1 ] || shift; rmmod $@ rdmastat")
 
-    def unload(self) -> None:
-        if loaded := self.modules():
-            self.run("rmmod " + " ".join(sorted(loaded, reverse=True)))
+    def unload(self, keep: bool = False) -> None:
+        """With `keep`, the next load goes on from where this one ends."""
+        loaded = sorted(self.modules(), reverse=True)
+        if not keep and "rdmastat_keep" in self.list("/sys/module"):
+            loaded.append("rdmastat_keep")
+        if loaded:
+            self.run("rmmod " + " ".join(loaded))

@@ -15,14 +15,14 @@ from .build import CHECKOUT
 
 # Lowest first. Folders of one layer do not include each other.
 LAYERS = {
-    "core": [{"lib"}, {"ib"}, {"model"}, {"hooks", "nldev", "genl", "sysfs"},
-             {"."}],
+    "core": [{"lib"}, {"ib"}, {"model"},
+             {"hooks", "nldev", "genl", "sysfs", "upgrade"}, {"."}],
     "tools/rdmastat": [{"util"}, {"model"}, {"sys", "out"}, {"cmd"}, {"."}],
 }
 # These give the whole device, which neither its parts nor handlers may see.
 DEVICE = {Path("model/device"), Path("model/index")}
-SEE_DEVICE = re.compile(r"model/index|nldev/request|genl/dump|(hooks|sysfs)/.*"
-                        r"|[^/]*")
+SEE_DEVICE = re.compile(r"model/index|nldev/request|genl/(dump|port_set)"
+                        r"|(hooks|sysfs|upgrade)/.*|[^/]*")
 
 
 def includes(root: Path) -> dict[Path, set[Path]]:

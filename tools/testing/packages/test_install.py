@@ -168,6 +168,25 @@ def test_secure_boot_needs_the_key_enrolled(installed, boot, tmp_path):
     main_job(guest)
 
 
+def test_an_upgrade_loses_nothing(installed, boot):
+    model = Mlx5(Kernel("6.12"))
+    guest = boot(installed, model)
+    device = Device(guest, guest.device_of(model), model)
+    rxe = main_job(guest)
+    job = device.job("red")
+    qpn = job.devx(job.learn_set())
+    model.traffic(qpn, packet_seq_err=100)
+    loaded = "stat -c %i /sys/module/rdmastat"
+    before = guest.run(loaded)
+
+    succeed(guest, "dpkg -i /src/build/rdmastat-dkms_*.deb")
+    model.traffic(qpn, packet_seq_err=14)
+    assert guest.run(loaded) != before
+    assert device.show("red")["packet_seq_err"] == 114
+    assert rxe.show("blue")["sent_pkts"] == 40 and BYTES in device.show()
+    job.exit()
+
+
 def test_removal_gives_stock_back(installed, boot):
     guest = boot(installed)
     device = main_job(guest)
@@ -176,7 +195,7 @@ def test_removal_gives_stock_back(installed, boot):
         "/var/lib/prometheus/node-exporter"), "the timer", 120)
     succeed(guest, "apt-get -y purge rdmastat rdmastat-dkms")
     assert guest.attempt("systemctl is-active rdmastat-metrics.timer").status
-    assert not guest.modules()
+    assert not guest.modules() and not guest.list("/sys/module/rdmastat_keep")
     assert device.show("red")["sent_pkts"] == 50
     assert guest.run("find /etc /usr /var/lib/dkms /var/lib/prometheus "
                      "-name '*rdmastat*'") == ""

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Each allocation of ours fails in turn: see guest/module/lab_fail.c."""
 
+import contextlib
 import errno
 import re
 
@@ -12,7 +13,7 @@ from lab.guest import wait_for
 from lab.job import NEW_RDMA_CORE, Job
 from lab.mana import Mana
 
-from traffic import run_job, send, total
+from traffic import REORDERED_SETS, run_job, send, total
 
 PARAMETERS = "/sys/module/lab_fail/parameters"
 ALLOCATORS = ("kmalloc|kvmalloc|bitmap_zalloc|alloc_skb|pcpu_alloc|"
@@ -39,6 +40,7 @@ def call_sites(kernel):
 class Failures:
     def __init__(self, guest):
         self.guest, self.sites, self.paths = guest, set(), 0
+        self.last = ""
         guest.run(f"insmod {guest.kernel.test_module('lab_fail')}")
 
     def during(self, action, then=lambda: None):
@@ -52,11 +54,17 @@ class Failures:
                 self.guest.write(f"{PARAMETERS}/armed", 0)
                 path = self.guest.read(f"{PARAMETERS}/path")
                 print(path)
+                self.last = path
             then()
             if not path:
                 return
             self.paths += 1
             self.sites.add(re.sub(r"/0x\w+", "", path.split(";")[0]))
+
+
+def unload_core(guest):
+    wait_for(lambda: not guest.list("/sys/module/rdmastat")
+             or not guest.try_unload().status, "rmmod")
 
 
 def fail_readers(failures, devices):
@@ -144,6 +152,80 @@ def fail_recording(failures, device):
         f"{device.name}: records of failures that were dropped: {lost}"]
 
 
+def fail_steering(failures, device):
+    """No DEVX command fails, whatever becomes of its record and its rules."""
+    job = device.job()
+
+    def switch_on():
+        with contextlib.suppress(OSError):
+            device.set_owner_bytes(True)
+
+    def new_tenant():
+        job.ask("new-tenant")
+        job.ask("devx-destroy", job.devx())
+
+    failures.during(switch_on, lambda: device.set_owner_bytes(False))
+    device.set_owner_bytes(True)
+    failures.during(new_tenant)
+    job.exit()
+    device.set_owner_bytes(False)
+
+
+def fail_upgrading(lab, failures):
+    """Whatever is lost of owners on the way, the host loses no count."""
+    guest, device = lab.guest, lab.mlx5()
+    job, sent = device.job(), []
+
+    def make_history():
+        guest.load()
+        job.ask("new-tenant")
+        qpn = job.dial(7)
+        for _ in range(2):
+            cntn = device.bind(qpn)
+            send(device, job, qpn, 2)
+            sent.append(2)
+            assert not device.try_unbind(qpn, cntn).errno
+        device.model.fail(qpn)
+        job.move(qpn, "reset")
+        job.destroy(qpn)
+        assert device.read()["packet_seq_err"] == sum(sent)
+
+    def unload():
+        unload_core(guest)
+
+    def load():
+        guest.attempt("modprobe rdmastat && rdma stat mode")
+
+    def check_and_unload():
+        assert device.read()["packet_seq_err"] == sum(sent)
+        unload()
+        # Most failures leave what is kept as it was.
+        if re.search("restore|usage|identity|failure|hold", failures.last):
+            make_history()
+            unload()
+
+    make_history()
+    failures.during(unload, make_history)
+    unload()
+    failures.during(load, check_and_unload)
+    job.exit()
+    guest.unplug(device.model)
+
+    device = lab.rxe()
+    other = lab.kernel.test_module("reordered_sets", REORDERED_SETS)
+    guest.load()
+
+    def count_and_leave():
+        guest.run("rmmod reordered_sets 2>/dev/null; modprobe rdmastat_rxe")
+        run_job(device, None, 2, lab.cgroup("/job"))[0].exit()
+        guest.run("rmmod rdmastat_rxe")
+
+    count_and_leave()
+    failures.during(lambda: guest.run(f"insmod {other}"), count_and_leave)
+    guest.run(f"rdma link delete {device.name} && ip link delete eth0x")
+    guest.unload()
+
+
 def fail_paging(failures, rxe):
     """From arming the provider's probes until they have idled out."""
     guest = failures.guest
@@ -188,6 +270,7 @@ def test_each_allocation_fails_in_turn(stock):
     stock.expect_log(r"rdmastat.*(\(-12\)|no memory)")
     failures = Failures(guest)
     fail_leaving(stock, failures)
+    fail_upgrading(stock, failures)
     mlx5, roce, rxe = stock.mlx5(), stock.mlx5(roce=True), stock.rxe()
     # Stock then makes no files for the device, and leaves that to us.
     stock.plug(Mana(device_counters=False)).model.device_counters = True
@@ -202,8 +285,8 @@ def test_each_allocation_fails_in_turn(stock):
 
     def check_and_unload():
         assert mlx5.read()["packet_seq_err"] == rxe.read()["sent_pkts"] == 10
-        wait_for(lambda: not guest.list("/sys/module/rdmastat")
-                 or not guest.try_unload().status, "rmmod")
+        unload_core(guest)
+        guest.unload()
 
     failures.during(reload, check_and_unload)
     guest.load()
@@ -214,6 +297,8 @@ def test_each_allocation_fails_in_turn(stock):
 
     fail_paging(failures, rxe)
     fail_recording(failures, mlx5)
+
+    fail_steering(failures, roce)
 
     flows = roce.job()
     qpn = flows.create("init", "raw")

@@ -15,7 +15,8 @@ def test_install_honours_both_prefixes(kernel, tmp_path):
                 f"INSTALL_MOD_PATH={tmp_path}/modules")
     installed = {str(path.relative_to(tmp_path)).split(".ko")[0]
                  for path in tmp_path.rglob("*rdmastat*")}
-    modules = ["", "_gate", "_mlx5", "_rxe"] + ["_mana"] * kernel.has_mana
+    modules = ["", "_gate", "_keep", "_mlx5", "_rxe"]
+    modules += ["_mana"] * kernel.has_mana
     assert installed == {
         "root/usr/local/bin/rdmastat",
         "root/etc/rdmastat.conf",

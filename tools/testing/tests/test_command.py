@@ -17,6 +17,10 @@ from traffic import meanwhile, run_job, send
 
 pytestmark = pytest.mark.userspace
 
+# No module of the lab registers an MR. The tests of bytes, of DEVX and of
+# upgrades see the others.
+ELSEWHERE = {"kernel-name", "missed-rules", "ignores-direct", "gap"}
+
 
 def test_plain_output_and_filters(lab):
     guest, mlx5, mana = lab.guest, lab.mlx5(), lab.mana()
@@ -120,9 +124,8 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
     for name in DUMPS[:-2]:
         operation = OPERATIONS[name]
         records = Genl(guest).dump(name, since=60_000)
-        # No module of the lab registers an MR.
         assert {key for record in records for key in record} == set(
-            operation["dump"]["reply"]["attributes"]) - {"kernel-name"}, name
+            operation["dump"]["reply"]["attributes"]) - ELSEWHERE, name
         names |= {counter["name"] for record in records
                   for counter in record.get("counter", [])}
     assert names == {entry["name"]

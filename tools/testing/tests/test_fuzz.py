@@ -66,7 +66,9 @@ def test_mutated_requests(lab, sender, soak):
             for operation in DUMPS] + [
             genl.encode("owner-get", owner_kind=1, owner_id=2, since=9000),
             genl.encode("failure-get", owner_kind=0, since=9, ask_driver=0),
-            genl.encode("owner-get", no_counters=0)]
+            genl.encode("owner-get", no_counters=0),
+            genl.encode("port-set", dev_index=device.index, port=1,
+                        owner_bytes=0)]
     before = settings(guest)
 
     netns, launcher = SENDERS[sender]

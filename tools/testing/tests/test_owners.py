@@ -13,29 +13,11 @@ from lab.job import in_cgroup
 from lab.stalls import Stalls
 
 from kernel_user import KernelUser
-from traffic import by_owner, run_job, send, set_of, shares, total
+from traffic import (OTHER_SETS, by_owner, run_job, send, set_of, shares,
+                     total)
 
 SLURM = "/system.slice/slurmstepd.scope/job_7"
 UNIT = "/system.slice/osd.service"
-OTHER_SETS = """
-#include <rdmastat/provider.h>
-static const struct rdmastat_counter one = { .name = "one", .width = 64 };
-static const struct rdmastat_family family = {
-    .name = "other", .counters = &one, .num_counters = 1 };
-static void *create(void *priv) { return (void *)&one; }
-static void destroy(void *priv, void *state) {}
-static int query(void *priv, u32 id, void *state, u64 *values)
-{ return *values = 1; }
-static const struct rdmastat_set_ops sets = {
-    .family = &family, .create = create, .destroy = destroy, .query = query };
-static int attach(struct ib_device *ibdev, struct rdmastat_attachment *att)
-{ att->max_sets = 64; return 0; }
-static const struct rdmastat_provider provider = { .name = "other",
-    .driver_id = RDMA_DRIVER_RXE, .sets = &sets, .attach = attach };
-module_rdmastat_provider(provider);
-MODULE_DESCRIPTION("Sets with another counter");
-MODULE_LICENSE("GPL");
-"""
 
 
 @pytest.mark.kernel

@@ -11,8 +11,8 @@ from lab.build import CHECKOUT, Kernel
 
 KERNEL = Kernel("6.12")
 HEADERS = KERNEL.home / "build"
-ALL_MODULES = ["rdmastat", "rdmastat_gate", "rdmastat_mlx5", "rdmastat_mana",
-               "rdmastat_rxe"]
+ALL_MODULES = ["rdmastat", "rdmastat_gate", "rdmastat_keep", "rdmastat_mlx5",
+               "rdmastat_mana", "rdmastat_rxe"]
 
 
 def put(path, text=""):
@@ -77,7 +77,7 @@ def test_ofed_is_found_while_its_modules_are_there(system, place):
     assert system.dkms("BUILT_MODULE_NAME") == ALL_MODULES
     system.add_ofed_module()
     assert system.stack().stdout == f"{ofed}\n"
-    assert system.dkms("BUILT_MODULE_NAME") == ALL_MODULES[:3]
+    assert system.dkms("BUILT_MODULE_NAME") == ALL_MODULES[:4]
 
 
 def test_a_weak_update_leads_to_the_kernel_that_it_was_built_for(system):

@@ -2,12 +2,35 @@
 """Known amounts of traffic: real on Soft-RoCE, and modelled on mlx5."""
 
 import contextlib
+import shlex
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from lab.device import outlast_default_lifespan
 from lab.genl import Genl
+
+# A provider for Soft-RoCE with another counter, and one with only rcvd_pkts.
+OTHER_SETS = """
+#include <rdmastat/provider.h>
+static const struct rdmastat_counter one = { .name = "one", .width = 64 };
+static const struct rdmastat_family family = {
+    .name = "other", .counters = &one, .num_counters = 1 };
+static void *create(void *priv) { return (void *)&one; }
+static void destroy(void *priv, void *state) {}
+static int query(void *priv, u32 id, void *state, u64 *values)
+{ return *values = 1; }
+static const struct rdmastat_set_ops sets = {
+    .family = &family, .create = create, .destroy = destroy, .query = query };
+static int attach(struct ib_device *ibdev, struct rdmastat_attachment *att)
+{ att->max_sets = 64; return 0; }
+static const struct rdmastat_provider provider = { .name = "other",
+    .driver_id = RDMA_DRIVER_RXE, .sets = &sets, .attach = attach };
+module_rdmastat_provider(provider);
+MODULE_DESCRIPTION("Sets with another counter");
+MODULE_LICENSE("GPL");
+"""
+REORDERED_SETS = OTHER_SETS.replace('"one"', '"rcvd_pkts"')
 
 
 def counter_of(device):
@@ -47,6 +70,39 @@ def total(device, netns=None):
 def by_owner(device, options="--since 1h"):
     return {name: owner["counters"].get(counter_of(device))
             for name, owner in device.owners(options).items()}
+
+
+def move_bytes(device, qpn, packets):
+    """Of 1,000 bytes out, and twice as many of 64 in."""
+    device.model.packets(qpn, "tx", packets, 1000)
+    device.model.packets(qpn, "rx", 2 * packets, 64)
+
+
+def traffic_of(counters):
+    return {name: value for name, value in counters.items()
+            if name.startswith(("rdma_tx_", "rdma_rx_"))}
+
+
+def bytes_of(device):
+    """What each owner has sent, if that is shown. The host's if it has any."""
+    sent = {name: owner["counters"].get("rdma_tx_bytes")
+            for name, owner in device.owners("--since 1h").items()}
+    sent["host"] = shares(device, name="rdma_tx_bytes")[0]["count"] or None
+    return {name: value for name, value in sent.items() if value is not None}
+
+
+def rules_of(device):
+    """How many of the model's steering rules count."""
+    return sum(bool(rule.counters) for table
+               in list(device.model.steering.tables.values())
+               for rule in list(table.rules.values()))
+
+
+def apply(lab, text, status=0):
+    lab.guest.run(f"echo {shlex.quote(text)} >/tmp/rdmastat.conf")
+    result = lab.guest.attempt("rdmastat apply --file /tmp/rdmastat.conf")
+    assert result.status == status, result
+    return result
 
 
 def shares(device, genl=None, name=None):
