@@ -81,7 +81,8 @@ int rdmastat_genl_put_head(struct sk_buff *msg, const struct ib_device *ibdev,
 			   const struct rdmastat_record *record)
 {
 	if (nla_put_u32(msg, RDMASTAT_A_DEV_INDEX, ibdev->index) ||
-	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)))
+	    nla_put_string(msg, RDMASTAT_A_DEV_NAME, dev_name(&ibdev->dev)) ||
+	    nla_put_u32(msg, RDMASTAT_A_DRIVER, ibdev->ops.driver_id))
 		return -EMSGSIZE;
 	return record->has_owner ? put_owner(msg, &record->owner) : 0;
 }

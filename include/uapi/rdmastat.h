@@ -96,6 +96,7 @@ enum {
 	RDMASTAT_A_MISSED_RULES,	/* u32 */
 	RDMASTAT_A_IGNORES_DIRECT,	/* flag */
 	RDMASTAT_A_GAP,			/* u64, in milliseconds */
+	RDMASTAT_A_DRIVER,		/* u32, enum rdma_driver_id */
 
 	__RDMASTAT_A_MAX,
 	RDMASTAT_A_MAX = __RDMASTAT_A_MAX - 1

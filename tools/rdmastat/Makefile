@@ -36,8 +36,8 @@ prerequisites:
 	@$(call need,command -v $(RST2MAN),python3-docutils)
 	@mkdir -p $(sort $(dir $(objects)))
 
-$(O)/%.o: %.c $(wildcard */*.h */*.def) ../../include/uapi/rdmastat.h ../../include/version \
-	  | prerequisites
+$(O)/%.o: %.c $(wildcard */*.h */*.def */*/*.def) ../../include/uapi/rdmastat.h \
+	  ../../include/version | prerequisites
 	$(CC) $(CPPFLAGS) $(CFLAGS) $$($(PKG_CONFIG) --cflags $(libraries)) -c -o $@ $<
 
 $(O)/rdmastat: $(objects)

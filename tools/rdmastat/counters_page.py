@@ -23,6 +23,11 @@ The *requester* is the side that posts a send, write or read, and the
 *responder* its peer. MANA's firmware has no public description, so its entries
 follow from the names and from the InfiniBand transport.
 
+``rdmastat explain`` also has the counters of bnxt_re, cxgb4, efa, erdma, hfi1,
+hns, irdma and mlx4, which this page leaves out. Most of their meanings follow
+from the names and from the drivers' source. Those of ionic are not known,
+since its firmware names them.
+
 .. contents:: Groups"""
 
 
@@ -35,7 +40,8 @@ def paragraph(text: str) -> str:
 
 def main() -> None:
     print(INTRODUCTION)
-    for group, entries in itertools.groupby(json.load(sys.stdin),
+    common = [entry for entry in json.load(sys.stdin) if "driver" not in entry]
+    for group, entries in itertools.groupby(common,
                                             lambda entry: entry["group"]):
         print(f"\n{group}\n{'=' * len(group)}")
         for entry in entries:

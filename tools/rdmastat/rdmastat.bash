@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 _rdmastat_counters() {
-	rdmastat explain 2>/dev/null | sed -n 's/^\([a-z][a-z0-9_]*\) .*/\1/p' | sort -u
+	rdmastat explain 2>/dev/null | sed -n 's/^\([A-Za-z][A-Za-z0-9_]*\) (.*/\1/p' | sort -u
 }
 
 # Device names are other people's text, and compgen -W would expand them.

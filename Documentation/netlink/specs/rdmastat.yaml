@@ -419,6 +419,12 @@ attribute-sets:
         doc: |
           The longest time between an unload and a load, in milliseconds. Absent
           unless a 32-bit counter may have lost a lap in it.
+      -
+        name: driver
+        type: u32
+        doc: |
+          The kernel's enum rdma_driver_id. A counter's name can mean different
+          things in two drivers.
   -
     name: counter
     attributes:
@@ -478,6 +484,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - port
@@ -500,6 +507,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - owner-kind
@@ -523,6 +531,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - owner-kind
@@ -548,6 +557,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - port
             - counter
     -
@@ -565,6 +575,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - owner-kind
@@ -589,6 +600,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - port
             - provider
             - declined
@@ -629,6 +641,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - owner-kind
@@ -681,6 +694,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - owner-kind
@@ -720,6 +734,7 @@ operations:
           attributes:
             - dev-index
             - dev-name
+            - driver
             - netns-cookie
             - netns-inode
             - owner-kind

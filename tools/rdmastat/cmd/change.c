@@ -20,7 +20,7 @@ bool change_may_skip(const struct change *change, int error)
 
 static bool is_optional_somewhere(const char *name)
 {
-	const struct counter_info *info = catalog_find(name);
+	const struct counter_info *info = catalog_find(DRIVER_ANY, name);
 
 	return info && info->optional;
 }

@@ -47,15 +47,20 @@ static bool add_causes(struct obstack *entries, const char *pattern)
 
 static void add_matches(struct obstack *entries, const char *pattern)
 {
-	bool found = false;
+	bool found = false, common = false;
 
 	for (const struct counter_info *info = catalog; info->name; info++) {
-		if (!fnmatch(pattern, info->name, FNM_CASEFOLD)) {
+		if (!fnmatch(pattern, info->name, FNM_CASEFOLD) ||
+		    !fnmatch(info->name, pattern, FNM_CASEFOLD)) {
 			obstack_ptr_grow(entries, info);
 			found = true;
+			common |= info->driver == DRIVER_ANY;
 		}
 	}
-	if (!found && !add_causes(entries, pattern))
+	/* Some vendors name a counter after a completion status. */
+	if (!common)
+		found |= add_causes(entries, pattern);
+	if (!found)
 		fail(EXIT_FAILURE, "no counter is named \"%s\", try a wildcard: '*%s*'", pattern,
 		     pattern);
 }

@@ -19,13 +19,34 @@ enum counter_role {
 	ROLE_FAULTS,
 	ROLE_INVALIDATIONS,
 	ROLE_PREFETCHES,
-	NUM_ROLES
+	/* For a driver that has no total, such as one that counts IPv4 and IPv6 apart. */
+	ROLE_TX_BYTES_PART,
+	ROLE_RX_BYTES_PART,
+	ROLE_TX_PACKETS_PART,
+	ROLE_RX_PACKETS_PART,
+	NUM_ROLES,
+	ROLE_FIRST_PART = ROLE_TX_BYTES_PART
 };
 
-/* An entry of counters.def. A name may be in several groups. */
+/* The values of enum rdma_driver_id, of which older headers lack some. */
+enum driver {
+	DRIVER_ANY	= 0,
+	DRIVER_MLX4	= 2,
+	DRIVER_CXGB4	= 4,
+	DRIVER_BNXT_RE	= 6,
+	DRIVER_IRDMA	= 9,
+	DRIVER_HNS	= 12,
+	DRIVER_HFI1	= 15,
+	DRIVER_EFA	= 17,
+	DRIVER_ERDMA	= 19,
+};
+
+/* An entry of counters.def or vendors/. A name may be in several groups. */
 struct counter_info {
+	/* In an entry for one driver it may have wildcards, as for a counter of each lane. */
 	const char *name;
 	const char *group;
+	enum driver driver;
 	bool optional;
 	enum counter_kind kind;
 	enum counter_unit unit;
@@ -36,9 +57,10 @@ struct counter_info {
 
 extern const char * const kind_names[];
 extern const char * const unit_names[];
+extern const char * const driver_names[];
 /* It ends with a NULL name. */
 extern const struct counter_info catalog[];
 
-const struct counter_info *catalog_find(const char *name);
+const struct counter_info *catalog_find(uint32_t driver, const char *name);
 
 #endif

@@ -6,7 +6,8 @@
 #define QPT_DRIVER	0xff
 
 #define CAUSE(name, group, words, meaning, check) \
-	{ { name, group, false, KIND_ERROR, UNIT_EVENTS, ROLE_NONE, meaning, check }, words }
+	{ { name, group, DRIVER_ANY, false, KIND_ERROR, UNIT_EVENTS, ROLE_NONE, meaning, check }, \
+	  words }
 #define STATUS(number, name, words, meaning, check)				\
 	[number] = CAUSE("IBV_WC_" #name, "completion status " #number ", " words, words,	\
 			 meaning, check)

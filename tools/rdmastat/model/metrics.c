@@ -83,24 +83,34 @@ static void start_owner_labels(struct builder *b, const struct record *record)
 	add_number_label(b, "id", record->owner.identity->id);
 }
 
-/* Of another driver's counter we do not even know whether it can fall. */
-static void add_values(struct builder *b, const char *scope, const struct record *record)
+static void add_value(struct builder *b, const char *type, const char *scope, const char *suffix,
+		      const struct value *value)
 {
+	const struct counter_info *info = value->counter->info;
 	char name[NAME_SIZE];
 
+	snprintf(name, sizeof(name), "rdmastat_%s_%s%s", scope, value->counter->name, suffix);
+	for (char *c = name; *c; c++)
+		if (!isalnum((unsigned char)*c))
+			*c = '_';
+	add(b, type, name, value->total,
+	    info ? info->meaning : "A counter of the device's driver.");
+}
+
+static void add_values(struct builder *b, const char *scope, const struct record *record)
+{
 	for_each_value(value, record) {
 		const struct counter_info *info = value->counter->info;
-		bool counts = info && info->kind != KIND_GAUGE;
 
-		snprintf(name, sizeof(name), "rdmastat_%s_%s%s", scope, value->counter->name,
-			 counts ? "_total" : "");
-		for (char *c = name; *c; c++)
-			if (!isalnum((unsigned char)*c))
-				*c = '_';
+		if (counter_is(value->counter, KIND_GAUGE)) {
+			add_value(b, "gauge", scope, "", value);
+			continue;
+		}
 		if (info)
-			add(b, counts ? "counter" : "gauge", name, value->total, info->meaning);
-		else
-			add(b, "untyped", name, value->total, "A counter of the device's driver.");
+			add_value(b, "counter", scope, "_total", value);
+		/* Programs know those that counters.def lacks by their bare names. */
+		if (!info || (info->driver && !catalog_find(DRIVER_ANY, value->counter->name)))
+			add_value(b, "untyped", scope, "", value);
 	}
 }
 

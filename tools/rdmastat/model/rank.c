@@ -13,6 +13,10 @@ static const enum sum sum_of_role[NUM_ROLES] = {
 	[ROLE_FAULTS] = SUM_FAULTS,
 	[ROLE_INVALIDATIONS] = SUM_INVALIDATIONS,
 	[ROLE_PREFETCHES] = SUM_PREFETCHES,
+	[ROLE_TX_BYTES_PART] = SUM_TX,
+	[ROLE_RX_BYTES_PART] = SUM_RX,
+	[ROLE_TX_PACKETS_PART] = SUM_PACKETS,
+	[ROLE_RX_PACKETS_PART] = SUM_PACKETS,
 };
 
 /* The kinds of record that a sample for @view needs, as a mask. */
@@ -220,8 +224,10 @@ static void add_up(struct row *row)
 			add_to_sum(row, SUM_ERRORS, rate->rate);
 		else if (info->kind == KIND_CONGESTION)
 			add_to_sum(row, SUM_CONGESTION, rate->rate);
-		/* Counters of one role count the same thing: the catalog's first stands for all. */
-		if (!by_role[info->role] || info < by_role[info->role]->counter->info)
+		/* Totals of one role count the same thing: the catalog's first stands for all. */
+		if (info->role >= ROLE_FIRST_PART)
+			add_to_sum(row, sum_of_role[info->role], rate->rate);
+		else if (!by_role[info->role] || info < by_role[info->role]->counter->info)
 			by_role[info->role] = rate;
 	}
 	for (int role = ROLE_NONE + 1; role < NUM_ROLES; role++)

@@ -16,26 +16,28 @@ void sample_free(struct sample *sample)
 {
 	if (!sample)
 		return;
-	HASH_CLEAR(hh, sample->counters);
+	for_each(struct device, device, sample->devices)
+		HASH_CLEAR(hh, device->counters);
 	arena_free(&sample->arena);
 	free(sample);
 }
 
 /* This and the next add what they do not find. */
-const struct counter *sample_counter(struct sample *sample, const char *name)
+const struct counter *sample_counter(struct sample *sample, struct device *device,
+				     const char *name)
 {
 	struct counter *counter;
 	const char *key;
 
-	HASH_FIND_STR(sample->counters, name, counter);
+	HASH_FIND_STR(device->counters, name, counter);
 	if (counter)
 		return counter;
 
 	key = arena_printf(&sample->arena, "%s", name);
 	counter = arena_new(&sample->arena, struct counter);
 	counter->name = text_copy_valid(&sample->arena, name);
-	counter->info = catalog_find(name);
-	HASH_ADD_KEYPTR(hh, sample->counters, key, strlen(key), counter);
+	counter->info = catalog_find(device->driver, name);
+	HASH_ADD_KEYPTR(hh, device->counters, key, strlen(key), counter);
 	return counter;
 }
 

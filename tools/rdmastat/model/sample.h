@@ -11,7 +11,7 @@
 #define OWNER_NAME_SIZE	32
 #define IMPLICIT_MR	UINT64_MAX
 
-/* A sample has one of these for each name. */
+/* A device has one of these for each name. */
 struct counter {
 	const char *name;
 	/* NULL if the catalog lacks it. */
@@ -184,6 +184,9 @@ struct owner_bytes {
 struct device {
 	uint32_t ifindex;
 	const char *ifname;
+	/* 0 if the module is too old to tell. */
+	uint32_t driver;
+	struct counter *counters;
 	uint32_t num_ports;
 	/* It is exclusive to another namespace, where its name may be anyone's. */
 	bool elsewhere;
@@ -228,7 +231,6 @@ struct sample {
 	/* Since the sample that the rates are against, or 0 if there are none. */
 	double interval;
 	struct caller caller;
-	struct counter *counters;
 	struct record *records[NUM_RECORD_KINDS];
 	struct device *devices;
 };
@@ -239,7 +241,8 @@ struct sample {
 
 struct sample *sample_new(void);
 void sample_free(struct sample *sample);
-const struct counter *sample_counter(struct sample *sample, const char *name);
+const struct counter *sample_counter(struct sample *sample, struct device *device,
+				     const char *name);
 struct device *sample_device(struct sample *sample, uint32_t ifindex, const char *ifname);
 void sample_sort_mrs(struct sample *sample);
 

@@ -216,6 +216,8 @@ static void print_catalog(const struct counter_info * const *entries)
 
 		add_text(object, "name", info->name);
 		add_text(object, "group", info->group);
+		if (info->driver)
+			add_text(object, "driver", driver_names[info->driver]);
 		add_text(object, "kind", kind_names[info->kind]);
 		add_text(object, "unit", unit_names[info->unit]);
 		add_text(object, "meaning", info->meaning);

@@ -34,6 +34,7 @@ static struct device *begin(const struct parser *parser, const struct nlmsghdr *
 {
 	const struct nlattr *attr, *name;
 	unsigned int port = ANY_PORT;
+	struct device *device;
 
 	mnl_attr_for_each(attr, nlh, GENL_HDRLEN) {
 		uint16_t type = mnl_attr_get_type(attr);
@@ -50,12 +51,14 @@ static struct device *begin(const struct parser *parser, const struct nlmsghdr *
 	name = attrs->of[RDMASTAT_A_DEV_NAME];
 	if (!name || !filter_wants_port(parser->filter, mnl_attr_get_str(name), port))
 		return NULL;
-	return sample_device(parser->sample, number(attrs->of[RDMASTAT_A_DEV_INDEX]),
-			     mnl_attr_get_str(name));
+	device = sample_device(parser->sample, number(attrs->of[RDMASTAT_A_DEV_INDEX]),
+			       mnl_attr_get_str(name));
+	device->driver = number(attrs->of[RDMASTAT_A_DRIVER]);
+	return device;
 }
 
-static void parse_values(struct sample *sample, const struct nlmsghdr *nlh, uint32_t count,
-			 struct record *record)
+static void parse_values(struct sample *sample, struct device *device, const struct nlmsghdr *nlh,
+			 uint32_t count, struct record *record)
 {
 	const struct nlattr *nest, *name, *value;
 
@@ -67,7 +70,7 @@ static void parse_values(struct sample *sample, const struct nlmsghdr *nlh, uint
 		value = netlink_find_nested(nest, RDMASTAT_A_COUNTER_VALUE);
 		if (name && value)
 			record->values[record->num_values++] = (struct value){
-				.counter = sample_counter(sample, mnl_attr_get_str(name)),
+				.counter = sample_counter(sample, device, mnl_attr_get_str(name)),
 				.total = number(value),
 			};
 	}
@@ -171,7 +174,7 @@ int parse_record(const struct nlmsghdr *nlh, void *data)
 	const struct parser *parser = data;
 	struct sample *sample = parser->sample;
 	struct attributes attrs = {};
-	const struct device *device = begin(parser, nlh, &attrs);
+	struct device *device = begin(parser, nlh, &attrs);
 	struct record *record;
 
 	if (!device)
@@ -190,7 +193,7 @@ int parse_record(const struct nlmsghdr *nlh, void *data)
 	record->owner.comm = text(sample, attrs.of[RDMASTAT_A_KERNEL_NAME]);
 	record->qps = number(attrs.of[RDMASTAT_A_QPS]);
 	if (attrs.count[RDMASTAT_A_COUNTER])
-		parse_values(sample, nlh, attrs.count[RDMASTAT_A_COUNTER], record);
+		parse_values(sample, device, nlh, attrs.count[RDMASTAT_A_COUNTER], record);
 
 	if (record->kind == RECORD_OWNER)
 		parse_owner(sample, &attrs, record);

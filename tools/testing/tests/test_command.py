@@ -129,7 +129,8 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
         names |= {counter["name"] for record in records
                   for counter in record.get("counter", [])}
     assert names == {entry["name"]
-                     for entry in guest.json("rdmastat -j explain")}
+                     for entry in guest.json("rdmastat -j explain")
+                     if "driver" not in entry}
 
     text = guest.run("rdmastat explain out_of_buffer")
     assert text.startswith("out_of_buffer (mlx5 ports and sets): error, "

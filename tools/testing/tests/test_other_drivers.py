@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A driver that we have no provider for: see guest/module/lab_wide.c."""
 
+import contextlib
 import re
 import textwrap
 
@@ -9,12 +10,25 @@ import pytest
 from lab.build import CHECKOUT
 from lab.device import Device
 
+from prometheus import promtool
+
+# From enum rdma_driver_id.
+BNXT_RE, IRDMA, HFI1 = 6, 9, 15
+
+
+@contextlib.contextmanager
+def mock(lab, parameters=""):
+    lab.guest.run(f"insmod {lab.kernel.test_module('lab_wide')} {parameters}")
+    try:
+        yield Device(lab.guest, "wide0")
+    finally:
+        lab.guest.run("rmmod lab_wide")
+
 
 @pytest.fixture
 def wide(lab):
-    lab.guest.run(f"insmod {lab.kernel.test_module('lab_wide')}")
-    yield Device(lab.guest, "wide0")
-    lab.guest.run("rmmod lab_wide")
+    with mock(lab) as device:
+        yield device
 
 
 @pytest.mark.covered
@@ -47,3 +61,47 @@ def test_the_example_provider_shows_all_that_it_declares(lab, wide):
         assert declared <= wide.read().keys()
     finally:
         lab.guest.run("rmmod example")
+
+
+def top_of(lab, driver, names):
+    """The port's row, while each of `names` rises by the same amount."""
+    with mock(lab, f"driver={driver} first={names} rising=1"):
+        row, = lab.guest.json("rdmastat -j top port 0.2 1")
+    return row
+
+
+def test_top_knows_other_vendors_traffic_errors_and_gauges(lab):
+    row = top_of(lab, BNXT_RE, "tx_bytes:rx_roce_errors:active_qps")
+    rate = row["rates"]["tx_bytes"]
+    assert rate > 0 and "active_qps" not in row["rates"]
+    assert (row["tx"], row["errors"]) == (rate, rate)
+
+    row = top_of(lab, IRDMA, "ip4OutOctets:ip6OutOctets")
+    assert row["tx"] == pytest.approx(2 * row["rates"]["ip4OutOctets"])
+
+    row = top_of(lab, HFI1, "RcvHdrOvr12:RxICrcErr,32")
+    assert row["errors"] == pytest.approx(2 * row["rates"]["RcvHdrOvr12"])
+    assert "errors" not in top_of(lab, IRDMA, "RcvHdrOvr12")
+
+
+def test_other_vendors_metrics_keep_their_bare_names(lab):
+    with mock(lab, f"driver={BNXT_RE} "
+                   "first=rx_pkts:active_qps:rx_read_requests"):
+        text = lab.guest.run("rdmastat metrics")
+    types = dict(re.findall(
+        r"^# TYPE rdmastat_port_((?:rx|active)_\w+) (\w+)", text, re.M))
+    assert types == {"rx_pkts": "untyped", "rx_pkts_total": "counter",
+                     "active_qps": "gauge",
+                     "rx_read_requests_total": "counter"}
+    assert promtool("check metrics", text) == ""
+
+
+def test_one_name_is_explained_for_each_driver(lab):
+    def explained(name):
+        return {entry.get("driver"): entry["unit"]
+                for entry in lab.guest.json(f"rdmastat -j explain {name}")}
+
+    assert explained("rx_atomic_requests") == {None: "events",
+                                               "bnxt_re": "packets"}
+    assert explained("TxPktVL3") == {"hfi1": "packets"}
+    assert explained("bad_resp_err").keys() == {None, "bnxt_re"}

@@ -2,6 +2,7 @@
 /*
  * A device with nothing but port counters, and as many as hfi1 has. Each has its own
  * index as its value. It has EFA's id and two of its names, for the example provider.
+ * Parameters make it pass for another driver.
  */
 #include <linux/module.h>
 #include <rdma/ib_verbs.h>
@@ -13,8 +14,20 @@ struct wide {
 };
 
 static struct wide *wide;
-static char names[NUM_COUNTERS][24] = { "tx_bytes", "rx_drops" };
+static char names[NUM_COUNTERS][32];
 static struct rdma_stat_desc descs[NUM_COUNTERS];
+
+static unsigned int driver = RDMA_DRIVER_EFA;
+module_param(driver, uint, 0444);
+
+static char first[256] = "tx_bytes:rx_drops";
+module_param_string(first, first, sizeof(first), 0444);
+
+/* The first counters rise by one in a millisecond. */
+static bool rising;
+module_param(rising, bool, 0444);
+
+static int num_first;
 
 static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
@@ -40,16 +53,16 @@ static struct rdma_hw_stats *alloc_hw_port_stats(struct ib_device *ibdev, u32 po
 
 static int get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
 {
+	u64 rise = rising ? ktime_to_ms(ktime_get()) : 0;
 	int i;
 
 	for (i = 0; i < NUM_COUNTERS; i++)
-		stats->value[i] = i;
+		stats->value[i] = i < num_first ? i + rise : i;
 	return NUM_COUNTERS;
 }
 
 static const struct ib_device_ops ops = {
 	.owner = THIS_MODULE,
-	.driver_id = RDMA_DRIVER_EFA,
 	.query_device = query_device,
 	.query_port = query_port,
 	.get_port_immutable = get_port_immutable,
@@ -59,8 +72,11 @@ static const struct ib_device_ops ops = {
 
 static int __init lab_wide_init(void)
 {
+	char *rest = first;
 	int i, err;
 
+	while (rest)
+		strscpy(names[num_first++], strsep(&rest, ":"), sizeof(*names));
 	for (i = 0; i < NUM_COUNTERS; i++) {
 		if (!*names[i])
 			snprintf(names[i], sizeof(names[i]), "a_long_counter_name_%d", i);
@@ -74,6 +90,7 @@ static int __init lab_wide_init(void)
 	wide->ibdev.node_type = RDMA_NODE_UNSPECIFIED;
 	wide->ibdev.phys_port_cnt = 1;
 	ib_set_device_ops(&wide->ibdev, &ops);
+	wide->ibdev.ops.driver_id = driver;
 	err = ib_register_device(&wide->ibdev, "wide0", NULL);
 	if (err)
 		ib_dealloc_device(&wide->ibdev);
