@@ -24,6 +24,8 @@ static void restore_counter(struct rdmastat_set *set, const struct nlattr *nest)
 		set->earlier = kcalloc(layout->num, sizeof(u64), GFP_NOIO);
 	if (set->earlier)
 		set->earlier[i] = earlier;
+	else if (earlier)
+		rdmastat_fault(set->sets->base, RDMASTAT_FAULT_NO_MEMORY);
 }
 
 /* The set keeps its first user until rdmastat_restore_holds(). */

@@ -200,7 +200,7 @@ def fail_upgrading(lab, failures):
         assert device.read()["packet_seq_err"] == sum(sent)
         unload()
         # Most failures leave what is kept as it was.
-        if re.search("restore|usage|identity|failure|hold", failures.last):
+        if re.search("restore|usage|ident|failure|hold|set_", failures.last):
             make_history()
             unload()
 
@@ -298,8 +298,6 @@ def test_each_allocation_fails_in_turn(stock):
     fail_paging(failures, rxe)
     fail_recording(failures, mlx5)
 
-    fail_steering(failures, roce)
-
     flows = roce.job()
     qpn = flows.create("init", "raw")
     failures.during(
@@ -307,6 +305,8 @@ def test_each_allocation_fails_in_turn(stock):
     # Only an MR that has counters needs memory for a copy of them.
     Job(guest, rxe.name, "pod", NEW_RDMA_CORE).register("odp", 1)
     fail_readers(failures, (mlx5, rxe))
+    # Its tenants end in their own time, which would change what readers see.
+    fail_steering(failures, roce)
 
     last = mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"][-1]
     failures.during(lambda: mlx5.ask(
