@@ -92,6 +92,8 @@ check-debug:
 soak:
 	@$(fresh_seed) $(lab) $(KERNELS),clients $(tests) --soak
 
+# The guest is a Debian 13, whose libraries have other names than those of 12.
+check-packages: export SUITE = trixie
 check-packages: deb
 	@tools/packaging/check-kernels $(BUILD)/rdmastat*_$(version)_*.deb
 	@$(lab) 6.12,system $(pytest) -n 0 $(or $(TESTS),tools/testing/packages)
