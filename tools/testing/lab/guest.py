@@ -102,12 +102,17 @@ class Guest(Qemu):
 
     def plug(self, model: Firmware) -> str:
         """Hot-plug a model, and return the name of its RDMA device."""
+        self.insert(model)
+        return self.device_of(model)
+
+    def insert(self, model: Firmware) -> None:
+        """Hot-plug a model, which need not have an RDMA device."""
         for slot, old in self._unplugged.items():
             if (old.vendor, old.device) == (model.vendor, model.device):
                 self._unplugged.pop(slot).hand_over(model)
                 self.models[slot] = model
                 self.write("/sys/bus/pci/rescan", 1)
-                return self.device_of(model)
+                return
 
         slot = self.free_slots.pop()
         path = self.directory / f"model{slot}"
@@ -115,7 +120,6 @@ class Guest(Qemu):
         model.serve(listen(path))
         self.add_device(slot, driver="vfio-user-pci",
                         socket={"type": "unix", "path": str(path)})
-        return self.device_of(model)
 
     def pci_address(self, model: Firmware) -> str:
         return self.address_of(self._slot_of(model))
@@ -135,10 +139,14 @@ class Guest(Qemu):
 
         name = wait_for(names, "the driver to bind",
                         90 if self.kernel.debug else 30)[0]
-        # This fails, but only after waiting for the probe that is under way.
-        self.call("write_file", f"{function}/driver/bind",
-                  self.pci_address(model))
+        self.await_probe(model)
         return name
+
+    def await_probe(self, model: Firmware) -> None:
+        address = self.pci_address(model)
+        # This fails, but only after waiting for the probe that is under way.
+        self.call("write_file", f"/sys/bus/pci/devices/{address}/driver/bind",
+                  address)
 
     def unplug(self, model: Firmware) -> None:
         """The guest's half of a hot-unplug. QEMU aborts in device_del."""

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The stock drivers bind to each shape of mlx5, and show its counts."""
+
+import pytest
+
+from lab.device import nonzero
+from lab.guest import CLASS
+from lab.mlx5_functions import MasterMlx5, VirtualMlx5, add_slave
+
+pytestmark = pytest.mark.kernel
+
+
+def count(model, **counts):
+    model.sets[model.default_set].update(counts)
+
+
+def test_vf(stock):
+    device = stock.plug(VirtualMlx5(stock.kernel))
+    count(device.model, out_of_buffer=3)
+    device.model.port.update(np_cnp_sent=4, tx_vport_rdma_unicast_packets=5)
+    assert nonzero(device.show()) == {"out_of_buffer": 3, "np_cnp_sent": 4}
+    assert "rx_icrc_encapsulated" not in device.show()
+    assert not device.model.commands["PPCNT"]
+
+    folder = f"{CLASS}/{device.name}/ports/1/counters"
+    assert stock.guest.read(f"{folder}/port_xmit_packets") == "5"
+    stock.expect_log(r"ACCESS_REG\(0x805\).* bad operation")
+    assert stock.guest.attempt(f"cat {folder}/symbol_error").status
+
+
+def test_dual_port(stock):
+    device = stock.plug(MasterMlx5(stock.kernel))
+    master = device.model
+    first, second = master.sets.values()
+    first["out_of_buffer"], second["out_of_buffer"] = 1, 2
+    master.port.update(np_cnp_sent=3, rx_icrc_encapsulated=4)
+    # Stock reads the master's ICRC errors for both ports.
+    alone = {"out_of_buffer": 2, "rx_icrc_encapsulated": 4}
+    assert nonzero(device.show(port=2)) == alone
+
+    slave = add_slave(stock, device)
+    slave.port.update(np_cnp_sent=5, rx_icrc_encapsulated=6)
+    assert stock.guest.list(CLASS) == [device.name]
+    assert nonzero(device.show()) == {"out_of_buffer": 1, "np_cnp_sent": 3,
+                                      "rx_icrc_encapsulated": 4}
+    # OFED reads the master's congestion counters for both too.
+    joined = alone | {"np_cnp_sent": 3 if stock.kernel.ofed else 5}
+    assert nonzero(device.show(port=2)) == joined
+
+    stock.guest.unplug(slave)
+    assert not slave.affiliated
+    # What the slave last said stays in stock's buffer.
+    assert nonzero(device.show(port=2)) == joined
+
+
+def test_dual_port_master_goes_first(stock):
+    device = stock.plug(MasterMlx5(stock.kernel))
+    slave = add_slave(stock, device)
+    stock.guest.unplug(device.model)
+    assert not slave.affiliated
