@@ -5,9 +5,27 @@ import pytest
 
 from lab.device import nonzero
 from lab.guest import CLASS
+from lab.mlx5 import RTS
+from lab.mlx5_ethernet import ETHERNET_LOG, EthernetMlx5, bond, bring_up
 from lab.mlx5_functions import MasterMlx5, VirtualMlx5, add_slave
 
 pytestmark = pytest.mark.kernel
+
+
+@pytest.fixture
+def ethernet(stock):
+    if stock.kernel.debug:
+        pytest.skip("the debug kernels have no mlx5e")
+    stock.expect_log(ETHERNET_LOG)
+    return stock
+
+
+@pytest.fixture
+def bonding(ethernet):
+    if ethernet.guest.attempt("modprobe bonding max_bonds=0").status:
+        pytest.skip("this kernel has no bonding")
+    yield ethernet
+    ethernet.guest.run("rmmod bonding")
 
 
 def count(model, **counts):
@@ -58,3 +76,27 @@ def test_dual_port_master_goes_first(stock):
     slave = add_slave(stock, device)
     stock.guest.unplug(device.model)
     assert not slave.affiliated
+
+
+def test_ethernet(ethernet):
+    device = ethernet.plug(EthernetMlx5(ethernet.kernel))
+    bring_up(device)
+    qpn = device.job().dial("198.51.100.7")
+    assert device.model.qps[qpn].state == RTS
+    assert device.model.qps[qpn].peer_gid == 0xffff_c633_6407
+    device.model.traffic(qpn, packet_seq_err=3)
+    count(device.model, out_of_buffer=4)
+    assert nonzero(device.show()) == {"packet_seq_err": 3, "out_of_buffer": 4}
+
+
+def test_bond(bonding):
+    device, second = bond(bonding)
+    bring_up(device, netdev="bond0")
+    assert bonding.guest.list(CLASS) == ["mlx5_bond_0"]
+    assert device.model.bonded
+    device.model.traffic(device.job().create(), packet_seq_err=3)
+    device.model.port.update(np_cnp_sent=10, rx_icrc_encapsulated=1)
+    second.port.update(np_cnp_sent=20, rx_icrc_encapsulated=2)
+    # Stock sums the functions' congestion counters, and no others.
+    assert nonzero(device.show()) == {"packet_seq_err": 3, "np_cnp_sent": 30,
+                                      "rx_icrc_encapsulated": 1}
