@@ -6,6 +6,7 @@ import pytest
 from lab.device import nonzero
 from lab.guest import CLASS
 from lab.mlx5 import RTS
+from lab.mlx5_eswitch import SWITCHDEV_LOG, switchdev
 from lab.mlx5_ethernet import ETHERNET_LOG, EthernetMlx5, bond, bring_up
 from lab.mlx5_functions import MasterMlx5, VirtualMlx5, add_slave
 
@@ -26,6 +27,12 @@ def bonding(ethernet):
         pytest.skip("this kernel has no bonding")
     yield ethernet
     ethernet.guest.run("rmmod bonding")
+
+
+@pytest.fixture
+def switch(ethernet):
+    ethernet.expect_log(SWITCHDEV_LOG)
+    return ethernet
 
 
 def count(model, **counts):
@@ -100,3 +107,33 @@ def test_bond(bonding):
     # Stock sums the functions' congestion counters, and no others.
     assert nonzero(device.show()) == {"packet_seq_err": 3, "np_cnp_sent": 30,
                                       "rx_icrc_encapsulated": 1}
+
+
+def test_switchdev(switch):
+    device = switchdev(switch, vfs=2)
+    model = device.model
+    count(model, out_of_buffer=3)
+    model.port["np_cnp_sent"] = 4
+    assert nonzero(device.files(0)) == {"out_of_buffer": 3, "np_cnp_sent": 4}
+    links = switch.guest.json("rdma -j link")
+    assert [switch.guest.read(f"/sys/class/net/{link['netdev']}/"
+                              "phys_port_name")
+            for link in links[:3] + links[-1:]
+            ] == ["c1pf0", "c1pf0vf0", "c1pf0vf1", "p0"]
+    if not model.other_vport:
+        return
+
+    for vport, counts in model.vports.items():
+        counts["packet_seq_err"] = 10 + vport
+    for vport in model.vports:
+        assert nonzero(device.show(port=vport + 1)) == {
+            "vport_packet_seq_err": 10 + vport}
+    assert not nonzero(device.show(port=len(links)))
+
+
+def test_switchdev_without_counters_of_vports(switch):
+    device = switchdev(switch, other_vport=False)
+    count(device.model, out_of_buffer=3)
+    assert nonzero(device.files(0)) == {"out_of_buffer": 3}
+    for port in switch.guest.list(f"{CLASS}/{device.name}/ports"):
+        assert not switch.guest.list(device.folder(port))
