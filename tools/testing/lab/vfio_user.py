@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A PCI function with one register BAR and MSI-X, served over vfio-user."""
+"""A PCI function with BARs of registers and MSI-X, served over vfio-user."""
 
 import heapq
 import itertools
@@ -19,7 +19,7 @@ from collections.abc import Callable
 REPLY, NO_REPLY = 0x01, 0x10
 HEADER = struct.Struct("<HHIII")
 
-REGISTERS, MSIX_TABLE, CONFIG, NUM_REGIONS = 0, 2, 7, 9
+REGISTERS, MORE_REGISTERS, MSIX_TABLE, CONFIG, NUM_REGIONS = 0, 2, 4, 7, 9
 MSIX_IRQ, NUM_IRQS, NUM_VECTORS = 2, 5, 16
 IRQ_DATA_EVENTFD = 0x04
 
@@ -30,6 +30,7 @@ class PciFunction:
     vendor: int
     device: int
     bar_size: int
+    second_bar_size = 0  # its offsets follow those of the first
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -155,6 +156,7 @@ class PciFunction:
         if command == GET_REGION_INFO:
             index = struct.unpack_from("<I", body, 8)[0]
             size = {REGISTERS: self.bar_size, MSIX_TABLE: 4096,
+                    MORE_REGISTERS: self.second_bar_size,
                     CONFIG: len(self._config)}.get(index, 0)
             return struct.pack("<IIIIQQ", 32, 3 if size else 0, index, 0,
                                size, 0)
@@ -188,6 +190,8 @@ class PciFunction:
 
     def _access(self, command: int, body: bytes) -> bytes:
         offset, region, size = struct.unpack_from("<QII", body)
+        if region == MORE_REGISTERS:
+            offset, region = self.bar_size + offset, REGISTERS
         if command == REGION_READ:
             if region == CONFIG and not self.present:
                 return bytes([0xff] * size)

@@ -4,11 +4,12 @@
 import pytest
 
 from lab.device import nonzero
-from lab.guest import CLASS
+from lab.guest import CLASS, wait_for
 from lab.mlx5 import RTS
 from lab.mlx5_eswitch import SWITCHDEV_LOG, switchdev
 from lab.mlx5_ethernet import ETHERNET_LOG, EthernetMlx5, bond, bring_up
 from lab.mlx5_functions import MasterMlx5, VirtualMlx5, add_slave
+from lab.mlx5_subfunctions import FIRST_FUNCTION, ParentMlx5, add_subfunction
 
 pytestmark = pytest.mark.kernel
 
@@ -137,3 +138,24 @@ def test_switchdev_without_counters_of_vports(switch):
     assert nonzero(device.files(0)) == {"out_of_buffer": 3}
     for port in switch.guest.list(f"{CLASS}/{device.name}/ports"):
         assert not switch.guest.list(device.folder(port))
+
+
+def test_subfunctions(switch):
+    if not (switch.kernel.ofed or "MLX5_SF_MANAGER" in switch.kernel.options):
+        pytest.skip("this kernel has no subfunctions")
+    parent = switchdev(switch, ParentMlx5)
+    first, port = add_subfunction(switch, parent, 1)
+    second, _ = add_subfunction(switch, parent, 2)
+    assert switch.guest.run(f"readlink -f {CLASS}/{first.name}/device/"
+                            "subsystem") == "/sys/bus/auxiliary\n"
+    first.model.traffic(first.job().create("init"), packet_seq_err=3)
+    count(second.model, out_of_buffer=4)
+    parent.model.vports[FIRST_FUNCTION + 1]["out_of_buffer"] = 5
+    assert nonzero(first.show()) == {"packet_seq_err": 3}
+    assert nonzero(second.show()) == {"out_of_buffer": 4}
+    assert nonzero(parent.show(port=4)) == {"vport_out_of_buffer": 5}
+
+    # The second goes with its parent.
+    switch.guest.run(f"devlink port del {port}")
+    wait_for(lambda: FIRST_FUNCTION not in parent.model.vports, "its release")
+    assert first.name not in switch.guest.list(CLASS)
