@@ -112,6 +112,14 @@ class Device:
             family["name"]: family for family in record["families"]
             if family["port"] == 1}}
 
+    def cable(self, options: str = "",
+              netns: str | None = None) -> dict[str, Any]:
+        """`rdmastat link`, of port 1."""
+        record: dict[str, Any]
+        record, = self.guest.json(
+            f"rdmastat -j link -d {self.name}/1 {options}", netns)
+        return record
+
     def set_lifespan(self, milliseconds: int, port: int = 1) -> None:
         self.guest.write(f"{self.folder(port)}/lifespan", milliseconds)
 

@@ -21,7 +21,7 @@ LAYERS = {
 }
 # These give the whole device, which neither its parts nor handlers may see.
 DEVICE = {Path("model/device"), Path("model/index")}
-SEE_DEVICE = re.compile(r"model/index|nldev/request|genl/(dump|port_set)"
+SEE_DEVICE = re.compile(r"model/index|nldev/request|genl/(dump|change)"
                         r"|(hooks|sysfs|upgrade)/.*|[^/]*")
 
 

@@ -10,6 +10,7 @@ from . import mlx5_caps, mlx5_ifc
 from .build import Kernel
 from .firmware import require
 from .mlx5_device import Mlx5Device
+from .mlx5_link import Link
 from .mlx5_steering import Steering
 
 Counts = collections.Counter[str]
@@ -56,6 +57,11 @@ TRIVIAL = {
     "MODIFY_SQ", "MODIFY_RQ", "MODIFY_TIS",
     "MAD_IFC", "MANAGE_PAGES", "MODIFY_CQ",
 }
+# The fields of a set that no driver shows.
+RARE_FIELDS = """req_local_length_error resp_local_qp_error
+    local_operation_error resp_local_protection req_local_protection
+    req_mw_binding req_bad_response resp_remote_invalid_request
+    req_remote_operation_errors cq_overflow""".split()
 VPORT_FIELDS = {
     f"{way}_vport_rdma_{cast}_{unit}": f"{traffic}_ib_{cast}.{field}"
     for cast in ("unicast", "multicast")
@@ -100,7 +106,8 @@ class Mlx5(Mlx5Device):
         self.flow_counters: dict[int, Counts] = {}
         self.qps: dict[int, QueuePair] = {}
         self.objects: dict[str, set[int]] = collections.defaultdict(set)
-        self.default_set = 0
+        self.default_sets: list[int] = []  # by port, from the first
+        self.links = collections.defaultdict[int, Link](Link)
         self._set_uids: dict[int, int] = {}
         self.shares_sets = True  # or a user's command may name only its own
         self.steering = Steering(self.ifc)
@@ -113,13 +120,27 @@ class Mlx5(Mlx5Device):
             for name in self.ifc.fields("query_cong_statistics_out")
             if name.endswith("_high")]
 
+    @property
+    def default_set(self) -> int:
+        return self.default_sets[0]
+
+    @property
+    def link(self) -> Link:
+        return self.links[1]
+
+    def forget_all(self) -> None:
+        for objects in (self.sets, self.qps, self.objects, self.flow_counters,
+                        self.port, self.links):
+            objects.clear()
+        self.steering = Steering(self.ifc)
+
     def fill(self, salt: int = 0) -> None:
-        """Raise every counter, each by an amount of its own."""
+        """Raise each counter that a driver shows, by an amount of its own."""
         def amount(name: str) -> int:
             return zlib.crc32(f"{self.guid} {salt} {name}".encode()) >> 8
 
         with self.lock:
-            for name in self.q_fields:
+            for name in set(self.q_fields) - set(RARE_FIELDS):
                 self.sets[self.default_set][name] += amount(name)
             for name in [*self.congestion_fields, *VPORT_FIELDS,
                          "rx_icrc_encapsulated"]:
@@ -230,9 +251,11 @@ class Mlx5(Mlx5Device):
 
     def _query_hca_vport_context(self, request: bytes,
                                  reply: bytearray) -> None:
+        link = self.links[self.ifc.get(
+            request, "query_hca_vport_context_in.port_num") or 1]
         self._put_all(reply, 16, "hca_vport_context", {
             "node_guid": self.guid, "port_guid": self.guid, "lid": 1,
-            "port_physical_state": 5, "vport_state": 4})
+            "port_physical_state": link.phys_state, "vport_state": link.state})
 
     def _query_hca_vport_pkey(self, request: bytes, reply: bytearray) -> None:
         if not self.ifc.get(request, "query_hca_vport_pkey_in.pkey_index"):
@@ -245,7 +268,8 @@ class Mlx5(Mlx5Device):
     def _pcam(self, request: bytes, reply: bytearray) -> None:
         self._put_all(reply, 16, "pcam_reg", {
             "feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter":
-            self.icrc})
+            self.icrc,
+            "port_access_reg_cap_mask.regs_5000_to_507f.ppcnt": 1})
 
     def _dtor(self, request: bytes, reply: bytearray) -> None:
         """Every other timeout, a word each."""
@@ -259,8 +283,9 @@ class Mlx5(Mlx5Device):
         self._put_all(reply, 16, "pvlc_reg", {"vl_hw_cap": 1})
 
     def _ptys(self, request: bytes, reply: bytearray) -> None:
+        link = self.links[self.ifc.get(request[16:], "ptys_reg.local_port")]
         self._put_all(reply, 16, "ptys_reg", {
-            "ib_link_width_oper": 4, "ib_proto_oper": 32,
+            "ib_link_width_oper": link.width, "ib_proto_oper": link.speed,
             "eth_proto_oper": 1 << 22})
 
     def _create_eq(self, request: bytes, reply: bytearray) -> None:
@@ -379,7 +404,11 @@ class Mlx5(Mlx5Device):
             return
         number = next(each for each in SET_IDS if each not in self.sets)
         if not self.sets:
-            self.default_set = number
+            self.default_sets = []
+        if len(self.default_sets) < max(
+                self.capabilities["num_ports"],
+                self.capabilities.get("num_vhca_ports", 0)):
+            self.default_sets.append(number)
         self.sets[number] = collections.Counter()
         self._set_uids[number] = int.from_bytes(request[2:4])
         self.ifc.put(reply, "alloc_q_counter_out.counter_set_id", number)
@@ -424,9 +453,12 @@ class Mlx5(Mlx5Device):
         require(self.ifc.get(request, "access_register_in.op_mod")
                 and not self.ifc.get(register, "ppcnt_reg.clr"),
                 "the counters would be written or cleared")
-        require(1 <= self.ifc.get(register, "ppcnt_reg.local_port")
-                <= self.capabilities["num_ports"], "no such port")
-        if self.ifc.get(register, "ppcnt_reg.grp") == EXTENDED_ETHERNET_GROUP:
+        port, group, priority = (self.ifc.get(register, f"ppcnt_reg.{name}")
+                                 for name in ("local_port", "grp", "prio_tc"))
+        require(1 <= port <= self.capabilities["num_ports"], "no such port")
+        counters = self.links[port].group(self.ifc, group, priority)
+        register[8:8 + len(counters)] = counters
+        if group == EXTENDED_ETHERNET_GROUP:
             require(self.icrc, "a group that PCAM does not offer")
             self._put_wide(register, "ppcnt_reg.counter_set."
                            "eth_extended_cntrs_grp_data_layout."

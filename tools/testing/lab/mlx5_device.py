@@ -50,11 +50,24 @@ class Mlx5Device(Firmware):
         self.event_queues: dict[int, EventQueue] = {}
         self.timeout_ms = 0  # that it asks for; without one, a minute
         self._queue = 0
+        self.crashed = False
 
     def execute(self, name: str, request: bytes, reply: bytearray) -> None:
         raise NotImplementedError
 
+    def forget_all(self) -> None:
+        raise NotImplementedError
+
+    def crash(self) -> None:
+        """Lose everything, and read as all ones while `crashed` is set."""
+        with self.lock:
+            self.crashed = True
+            self.event_queues.clear()
+            self.forget_all()
+
     def read_register(self, offset: int, size: int) -> bytes:
+        if self.crashed:
+            return bytes([0xff] * size)
         value = {0: 42 << 16 | 22,
                  REVISION: 5 << 16,
                  QUEUE_LOW: LOG_SLOTS << 4 | LOG_SLOT_SIZE,
@@ -69,7 +82,7 @@ class Mlx5Device(Firmware):
             self._queue = value << 32
         elif offset == QUEUE_LOW:
             self._queue = self._queue >> 32 << 32 | value & ~0xfff
-        elif offset == DOORBELL:
+        elif offset == DOORBELL and not self.crashed:
             for slot in range(1 << LOG_SLOTS):
                 if value >> slot & 1:
                     self._start(slot)

@@ -29,7 +29,8 @@ OFFLOADS = {"csum_cap": 1, "vlan_cap": 1, "max_lso_cap": 18,
             "wqe_inline_mode": 2}
 # Only v2, so that the first address is GID 1, as jobs know it from Soft-RoCE.
 ROCE = mlx5_caps.ROCE | {"roce_version": 4, "roce_address_table_size": 16}
-LAG = {"vport_group_manager": 1, "lag_master": 1, "num_lag_ports": 2}
+LAG = {"vport_group_manager": 1, "lag_master": 1, "num_lag_ports": 2,
+       "eswitch_manager": 1, "log_max_l2_table": 7}
 # What 6.1 warns of for each netdev.
 ETHERNET_LOG = "mlx5e_tc_post_act_init.* firmware level support is missing"
 
@@ -85,8 +86,8 @@ class EthernetMlx5(PortMlx5):
     def _alloc_q_counter(self, request: bytes, reply: bytearray) -> None:
         """The netdev's sets come first, but it does not share them."""
         super()._alloc_q_counter(request, reply)
-        self.default_set = next((number for number in self.sets
-                                 if self._set_uids[number] == SHARED_UID), 0)
+        self.default_sets = [number for number in self.sets
+                             if self._set_uids[number] == SHARED_UID][:1]
 
     def _query_nic_vport_context(self, request: bytes,
                                  reply: bytearray) -> None:
@@ -150,7 +151,8 @@ class LagMlx5(EthernetMlx5):
     """One of two that can be bonded. The first then has the RDMA device."""
 
     accepted = EthernetMlx5.accepted | {
-        "CREATE_VPORT_LAG", "DESTROY_VPORT_LAG"}
+        "CREATE_VPORT_LAG", "DESTROY_VPORT_LAG", "SET_L2_TABLE_ENTRY",
+        "DELETE_L2_TABLE_ENTRY"}
 
     def __init__(self, kernel: Kernel, sibling: PortMlx5 | None = None,
                  **options: Any) -> None:

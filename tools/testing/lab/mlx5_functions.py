@@ -24,6 +24,9 @@ class VirtualMlx5(Mlx5):
         super().__init__(kernel, roce,
                          **{"icrc": False, "max_qp_cnt": 16} | options)
 
+    def _pcam(self, request: bytes, reply: bytearray) -> None:
+        """It offers no register."""
+
     def _ppcnt(self, request: bytes, reply: bytearray) -> None:
         reply[0] = BAD_OPERATION
 

@@ -63,7 +63,7 @@ sandbox() {
 # Run COMMAND in a cached root that can build the tools, with /mnt and /srv for the last two.
 in_build_root() {
 	packages=build-essential,pkgconf,python3-docutils,libjson-c-dev,libmnl-dev,libncurses-dev
-	packages=$packages,libutf8proc-dev,uthash-dev,$3
+	packages=$packages,libibverbs-dev,libutf8proc-dev,uthash-dev,$3
 	root=$cache/$1-$2-$(echo "$packages" | cksum | cut -d' ' -f1)
 
 	install_host_tools

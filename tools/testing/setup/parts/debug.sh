@@ -6,7 +6,7 @@
 version=$(version_of "$1")
 unpack_source "$version" --strip-components=1
 cp /opt/setup/parts/debug.config wanted
-[ ! -d drivers/infiniband/hw/mana ] || cat /opt/setup/parts/debug-mana.config >>wanted
+[ ! -d drivers/infiniband/hw/mana ] || cat /opt/setup/parts/debug-newer.config >>wanted
 make -s allnoconfig KCONFIG_ALLCONFIG=wanted
 if grep ^CONFIG wanted | grep -vxFf .config; then
 	echo "lab: this kernel does not take the options above" >&2
