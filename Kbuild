@@ -15,26 +15,27 @@ obj-$(CONFIG_RDMA_RXE:y=m) += rdmastat_rxe.o
 endif
 endif
 
-rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o walk.o)
-rdmastat-y += $(addprefix core/ib/, restrack.o stock_port.o counter.o table.o uverbs.o)
+rdmastat-y := $(addprefix core/lib/, stats.o layout.o totals.o query.o walk.o vet.o)
+rdmastat-y += $(addprefix core/ib/, \
+	restrack.o port_file.o stock_port.o counter.o pma.o table.o uverbs.o)
 rdmastat-y += $(addprefix core/model/, \
-	cgroup.o owner.o usage.o alarm.o port.o optional.o room.o set.o hold.o set_hw.o \
+	cgroup.o owner.o usage.o alarm.o link.o port.o optional.o room.o set.o hold.o set_hw.o \
 	set_default.o set_sw.o sets.o unlisted.o retain.o connection.o failure.o qp.o \
 	qp_number.o qp_lookup.o report.o watch.o watch_verbs.o meter.o metering.o pin.o bind.o \
 	adopt.o direct_set.o direct_adopt.o place.o rescan.o direct.o destroy.o withdraw.o \
 	handover.o mr.o flow.o sum.o file.o snapshot.o snapshot_owner.o snapshot_qp.o \
-	settings.o status.o device.o index.o)
-rdmastat-y += $(addprefix core/hooks/, call.o stats.o qps.o direct.o mrs.o flows.o netns.o)
+	snapshot_link.o audit.o settings.o status.o vanished.o device.o index.o)
+rdmastat-y += $(addprefix core/hooks/, call.o stats.o link.o qps.o direct.o mrs.o flows.o netns.o)
 rdmastat-y += $(addprefix core/nldev/, reply.o port.o sets.o mr.o change.o request.o commands.o)
-rdmastat-y += $(addprefix core/genl/, fill.o qp.o dump.o caller.o port_set.o commands.o)
-rdmastat-y += core/sysfs/files.o
+rdmastat-y += $(addprefix core/genl/, fill.o qp.o dump.o caller.o vanished.o change.o commands.o)
+rdmastat-y += $(addprefix core/sysfs/, files.o counters.o)
 rdmastat-y += $(addprefix core/upgrade/, format.o save.o restore.o restore_sets.o)
 rdmastat-y += $(addprefix core/, providers.o poll.o move.o attach.o main.o)
 
 rdmastat_gate-y := core/ib/gate.o
 rdmastat_keep-y := core/ib/keep.o
 rdmastat_mlx5-y := $(addprefix hw/mlx5/, \
-	counters.o default_set.o devx.o flow.o offload.o qp.o steering.o main.o)
+	counters.o default_set.o devx.o flow.o link.o offload.o qp.o steering.o main.o)
 rdmastat_mana-y := $(addprefix hw/mana/, counters.o main.o)
 rdmastat_rxe-y := $(addprefix hw/rxe/, errors.o main.o odp.o packet.o probes.o sets.o)
 

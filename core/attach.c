@@ -7,11 +7,13 @@
 #include "model/adopt.h"
 #include "model/handover.h"
 #include "model/unlisted.h"
+#include "model/vanished.h"
 #include "model/watch.h"
 #include "model/withdraw.h"
 #include "move.h"
 #include "poll.h"
 #include "providers.h"
+#include "sysfs/counters.h"
 #include "upgrade/restore.h"
 #include "upgrade/save.h"
 
@@ -31,6 +33,7 @@ static void set_state(struct rdmastat_device *dev, enum rdmastat_state state)
 static void detach_device(struct rdmastat_device *dev)
 {
 	bool was_live = rdmastat_live(&dev->base);
+	bool removed = was_live && !READ_ONCE(unloading);
 	LIST_HEAD(records);
 
 	/*
@@ -40,15 +43,17 @@ static void detach_device(struct rdmastat_device *dev)
 	set_state(dev, was_live ? RDMASTAT_DRAINING : RDMASTAT_CLOSING);
 	synchronize_srcu(&dev->srcu);
 	rdmastat_unhook_commands(dev);
-	if (was_live && READ_ONCE(unloading) && !READ_ONCE(reloading))
+	if (was_live && !removed && !READ_ONCE(reloading))
 		rdmastat_withdraw_jobs(&dev->qps);
 	set_state(dev, RDMASTAT_CLOSING);
-	if (was_live && !READ_ONCE(unloading))
+	if (removed)
 		rdmastat_move_prepare(dev);
+	rdmastat_unhook_links(dev);
 
 	/* Read once more while the provider can, and then stop our own work. */
 	rdmastat_poll_stop(dev);
 	rdmastat_providers_remove_device(dev);
+	rdmastat_counters_remove_folders(dev);
 	cancel_work_sync(&dev->qps.rescan);
 	cancel_work_sync(&dev->qps.meters.work);
 	/* Wait for the last readers, and for a destroy that raced with the last move. */
@@ -69,10 +74,14 @@ static void detach_device(struct rdmastat_device *dev)
 	rdmastat_watch_stop(&dev->qps);
 	rdmastat_qps_forget(&dev->qps);
 	/* A load that has failed passes on what it was left. */
-	if (!was_live || READ_ONCE(unloading))
+	if (!removed)
 		rdmastat_upgrade_save(dev, &records);
 	rdmastat_handover_sets(&dev->sets);
 	rdmastat_keep_put(dev->base.ibdev, &records);
+	if (removed && rdmastat_function_of(dev->base.ibdev)) {
+		rdmastat_upgrade_save_for_reset(dev, &records);
+		rdmastat_vanished_add(dev->base.ibdev, &records);
+	}
 }
 
 static int take_over(struct rdmastat_device *dev, struct rdmastat_restore *restore)
@@ -117,6 +126,8 @@ static int attach_device(struct rdmastat_device *dev)
 	if (rdmastat_sets_in_hardware(&dev->sets))
 		rdmastat_unlisted_report(&dev->usages);
 
+	rdmastat_hook_links(dev);
+	rdmastat_counters_add_folders(dev);
 	rdmastat_providers_add_device(dev);
 	rdmastat_move_finish(dev);
 	set_state(dev, RDMASTAT_LIVE);
@@ -166,8 +177,10 @@ int rdmastat_attach_init(void)
 	int err = ib_register_client(&client);
 
 	rdmastat_index_open();
-	if (err)
+	if (err) {
 		rdmastat_move_exit();
+		rdmastat_vanished_exit();
+	}
 	return err;
 }
 
@@ -177,4 +190,5 @@ void rdmastat_attach_exit(void)
 	ib_unregister_client(&client);
 	rdmastat_calls_drain();
 	rdmastat_move_exit();
+	rdmastat_vanished_exit();
 }

@@ -19,6 +19,8 @@ struct saved_device {
 	unsigned long expires;
 	bool on_demand;
 	unsigned int min_interval_ms;
+	u32 resets;
+	ktime_t reset_at;
 	struct list_head usages;
 	struct rdmastat_failures *failures;
 	u32 num_ports;
@@ -27,6 +29,7 @@ struct saved_device {
 		bool set_layout_exact, owner_bytes;
 		struct rdmastat_totals totals;
 		struct rdmastat_share *shares;
+		struct rdmastat_link_history link;
 	} ports[];
 };
 
@@ -54,13 +57,30 @@ static void refresh_now(struct rdmastat_device *dev)
 	rdmastat_refresh_owners(&view);
 }
 
+/* Not their states: a driver may want rtnl for that, which its remover may hold. */
+static void start_reading_links(struct rdmastat_device *dev)
+{
+	struct rdmastat_refresh refresh = { .since = ktime_get() };
+	struct rdmastat_port *port;
+	unsigned long parts;
+
+	mutex_lock(&dev->base.lock);
+	rdmastat_for_each_port(port, dev) {
+		parts = rdmastat_link_parts(&port->link) & ~BIT(RDMASTAT_LINK_STATE);
+		rdmastat_link_add_queries(&port->link, parts, &refresh);
+	}
+	mutex_unlock(&dev->base.lock);
+}
+
 /* Owners' sets are about to go to ib_core, which reads them for the port alone. */
 void rdmastat_move_prepare(struct rdmastat_device *dev)
 {
-	if (!is_exclusive(dev))
+	/* Any other cannot come back. */
+	if (!is_exclusive(dev) && !rdmastat_function_of(dev->base.ibdev))
 		return;
 
 	down_read(&dev->base.provider.rwsem);
+	start_reading_links(dev);
 	refresh_now(dev);
 	up_read(&dev->base.provider.rwsem);
 }
@@ -189,12 +209,19 @@ static void restore_usages(struct rdmastat_device *dev, struct list_head *usages
 
 static void save_port(struct rdmastat_port_sets *sets, struct saved_port *to)
 {
+	struct rdmastat_port *port = sets->port;
+	unsigned int i;
+
+	/* The sets end with the move, and ib_core keeps only the driver's counters of them. */
+	for (i = port->layout->num_driver; i < port->layout->num_named; i++)
+		port->totals.wrapped[i] = sets->shares[i].last - port->totals.stats->value[i];
+	to->link = port->link.history;
 	swap(to->shares, sets->shares);
-	swap(to->layout, sets->port->layout);
+	swap(to->layout, port->layout);
 	swap(to->set_layout, sets->layout);
 	to->set_layout_exact = sets->layout_exact;
 	to->owner_bytes = sets->meters.wanted;
-	swap(to->totals, sets->port->totals);
+	swap(to->totals, port->totals);
 }
 
 void rdmastat_move_save(struct rdmastat_device *dev)
@@ -212,6 +239,8 @@ void rdmastat_move_save(struct rdmastat_device *dev)
 	saved->expires = jiffies + KEEP_FOR;
 	saved->on_demand = dev->base.scheduler.on_demand;
 	saved->min_interval_ms = dev->base.scheduler.min_interval_ms;
+	saved->resets = dev->base.resets;
+	saved->reset_at = dev->base.reset_at;
 	saved->num_ports = num_ports;
 	INIT_LIST_HEAD(&saved->usages);
 	if (is_exclusive(dev)) {
@@ -232,9 +261,12 @@ static void restore_port(struct rdmastat_port_sets *sets, struct saved_port *fro
 	struct rdmastat_port *port = sets->port;
 	unsigned int i;
 
+	port->link.history = from->link;
 	swap(sets->shares, from->shares);
-	for (i = 0; i < port->layout->num_driver; i++)
+	for (i = 0; i < port->layout->num_driver; i++) {
 		port->layout->slots[i].width = from->layout->slots[i].width;
+		port->layout->slots[i].sum = from->layout->slots[i].sum;
+	}
 	for (; i < from->layout->num_named; i++)
 		rdmastat_layout_reserve(port->layout, from->layout->descs[i].name);
 	swap(sets->layout, from->set_layout);
@@ -269,6 +301,8 @@ void rdmastat_move_restore(struct rdmastat_device *dev)
 
 		dev->base.scheduler.on_demand = saved->on_demand;
 		dev->base.scheduler.min_interval_ms = saved->min_interval_ms;
+		dev->base.resets = saved->resets;
+		dev->base.reset_at = saved->reset_at;
 		rdmastat_for_each_port(port, dev)
 			restore_port(&dev->sets.ports[port->num], &saved->ports[port->num]);
 		restore_usages(dev, &saved->usages);

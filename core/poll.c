@@ -17,12 +17,14 @@
  */
 #define MAX_TIMEOUTS	4
 
+/* Sums are other functions', of which there may be hundreds that come and go. */
 static bool can_wrap(const struct rdmastat_layout *layout, const struct rdmastat_family *family)
 {
 	unsigned int i;
 
 	for (i = 0; layout && i < layout->num; i++)
-		if (layout->slots[i].family == family && rdmastat_slot_wraps(&layout->slots[i]))
+		if (layout->slots[i].family == family && rdmastat_slot_wraps(&layout->slots[i]) &&
+		    !layout->slots[i].sum)
 			return true;
 	return false;
 }

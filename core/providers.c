@@ -3,12 +3,14 @@
 #include <compat/stack.h>
 
 #include "hooks/hooks.h"
+#include "lib/vet.h"
 #include "model/direct_adopt.h"
 #include "model/metering.h"
+#include "model/vanished.h"
 #include "providers.h"
+#include "sysfs/counters.h"
 #include "sysfs/files.h"
 
-#define MAX_DRIVERS	64
 /* A provider that takes longer is stuck on firmware, and not worth waiting for. */
 #define LOAD_TIME	(5 * HZ)
 
@@ -21,18 +23,32 @@
  */
 static DECLARE_RWSEM(registry_rwsem);
 static DEFINE_MUTEX(devices_lock);
-static const struct rdmastat_provider *providers[MAX_DRIVERS];
+static const struct rdmastat_provider *providers[RDMASTAT_MAX_DRIVERS];
 static LIST_HEAD(devices);
-static DECLARE_BITMAP(loading, MAX_DRIVERS);
+static DECLARE_BITMAP(loading, RDMASTAT_MAX_DRIVERS);
+
+/* Only its provider knows what a link must not be asked, so this waits for that. */
+static void prime_links(struct rdmastat_device *dev)
+{
+	struct rdmastat_port *port;
+
+	mutex_lock(&dev->base.lock);
+	rdmastat_for_each_port(port, dev)
+		rdmastat_link_prime(&port->link);
+	mutex_unlock(&dev->base.lock);
+}
 
 static void stop_waiting_for(enum rdma_driver_id id)
 {
 	struct rdmastat_device *dev;
 
 	mutex_lock(&devices_lock);
-	list_for_each_entry(dev, &devices, base.provider.node)
-		if (dev->base.driver.driver_id == id)
-			WRITE_ONCE(dev->base.provider.ready_at, jiffies);
+	list_for_each_entry(dev, &devices, base.provider.node) {
+		if (dev->base.driver.driver_id != id)
+			continue;
+		WRITE_ONCE(dev->base.provider.ready_at, jiffies);
+		prime_links(dev);
+	}
 	mutex_unlock(&devices_lock);
 	rdmastat_index_changed();
 }
@@ -47,7 +63,7 @@ static void load_providers(struct work_struct *work)
 	bool pinned = try_module_get(THIS_MODULE);
 	unsigned int id;
 
-	for_each_set_bit(id, loading, MAX_DRIVERS) {
+	for_each_set_bit(id, loading, RDMASTAT_MAX_DRIVERS) {
 		if (pinned)
 			compat_request_module("rdmastat-driver-%u", id);
 		clear_bit(id, loading);
@@ -72,13 +88,27 @@ static void note_decline(struct rdmastat_base *base, const char *reason, int err
 	mutex_unlock(&base->lock);
 }
 
+static int offer(struct ib_device *ibdev, const struct rdmastat_provider *provider,
+		 struct rdmastat_attachment *attachment)
+{
+	int err = provider->attach(ibdev, attachment);
+
+	if (err || !attachment->variant)
+		return err;
+
+	attachment->reason = rdmastat_vet_provider(attachment->variant);
+	if (attachment->reason && provider->detach)
+		provider->detach(attachment->priv);
+	return attachment->reason ? -EINVAL : 0;
+}
+
 static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *provider)
 {
 	struct rdmastat_attachment attachment = {};
 	struct rdmastat_base *base = &dev->base;
 	int err;
 
-	err = provider->attach(base->ibdev, &attachment);
+	err = offer(base->ibdev, provider, &attachment);
 	if (err && err != base->provider.decline_error)
 		dev_info(&base->ibdev->dev, "rdmastat: %s provider declines: %s (%pe)\n",
 			 provider->name, attachment.reason, ERR_PTR(err));
@@ -87,7 +117,7 @@ static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *
 		return;
 
 	rdmastat_device_begin_change(dev);
-	rdmastat_device_add_provider(dev, provider, &attachment);
+	rdmastat_device_add_provider(dev, attachment.variant ?: provider, &attachment);
 	rdmastat_device_end_change(dev);
 
 	if (attachment.direct && rdmastat_sets_in_hardware(&dev->sets)) {
@@ -97,6 +127,9 @@ static void attach(struct rdmastat_device *dev, const struct rdmastat_provider *
 	if (rdmastat_sets_in_hardware(&dev->sets))
 		rdmastat_metering_set_provider(&dev->qps, &attachment);
 	rdmastat_files_add(dev);
+	rdmastat_counters_add_files(dev);
+	if (attachment.bonded)
+		rdmastat_vanished_into_bond(base->ibdev);
 	if (rdmastat_live(base))
 		queue_work(rdmastat_wq, &dev->qps.rescan);
 	dev_info(&base->ibdev->dev, "rdmastat: %s provider attached\n", provider->name);
@@ -106,6 +139,7 @@ static void detach(struct rdmastat_device *dev)
 {
 	const struct rdmastat_provider *provider = dev->base.provider.ops;
 
+	rdmastat_counters_remove_files(dev);
 	rdmastat_files_remove(dev);
 	rdmastat_metering_set_provider(&dev->qps, NULL);
 	rdmastat_direct_set_provider(&dev->qps, NULL);
@@ -125,9 +159,10 @@ void rdmastat_providers_add_device(struct rdmastat_device *dev)
 	mutex_lock(&devices_lock);
 	list_add_tail(&dev->base.provider.node, &devices);
 	mutex_unlock(&devices_lock);
-	if (id < MAX_DRIVERS && providers[id]) {
+	if (id < RDMASTAT_MAX_DRIVERS && providers[id]) {
 		attach(dev, providers[id]);
-	} else if (id < MAX_DRIVERS) {
+		prime_links(dev);
+	} else if (id < RDMASTAT_MAX_DRIVERS) {
 		WRITE_ONCE(dev->base.provider.ready_at, jiffies + LOAD_TIME);
 		set_bit(id, loading);
 		queue_work(rdmastat_wq, &load_work);
@@ -164,51 +199,6 @@ void rdmastat_providers_remove_device(struct rdmastat_device *dev)
 	up_read(&registry_rwsem);
 }
 
-static const char *check_family(const struct rdmastat_family *family)
-{
-	unsigned int i;
-
-	if (!family || !family->name || family->num_counters > RDMASTAT_MAX_COUNTERS)
-		return "a family is missing, nameless or too large";
-
-	for (i = 0; i < family->num_counters; i++)
-		if (!family->counters[i].name || !family->counters[i].width ||
-		    family->counters[i].width > 64)
-			return "a counter has no name, or a width outside 1 to 64";
-	return NULL;
-}
-
-/* Returns what is wrong with @provider, if anything. */
-static const char *check_provider(const struct rdmastat_provider *provider)
-{
-	const struct rdmastat_set_ops *sets = provider->sets;
-	const struct rdmastat_mr_ops *mrs = provider->mrs;
-	unsigned int i, num_counters = 0;
-	const char *fault;
-
-	if (!provider->name || !provider->attach || provider->driver_id >= MAX_DRIVERS)
-		return "it has no name, no attach or an unknown driver";
-	if (provider->num_families > RDMASTAT_MAX_FAMILIES)
-		return "it has too many families";
-
-	for (i = 0; i < provider->num_families; i++) {
-		fault = check_family(provider->families[i]);
-		if (fault)
-			return fault;
-		if (!provider->families[i]->query)
-			return "a family has no query";
-		num_counters += provider->families[i]->num_counters;
-	}
-	if (num_counters > RDMASTAT_MAX_COUNTERS)
-		return "it has too many counters";
-
-	if (mrs && (!mrs->create || !mrs->destroy || !mrs->query || check_family(mrs->family)))
-		return "its MR ops are incomplete";
-	if (sets && (!sets->query || !sets->create != !sets->destroy))
-		return "its set ops are incomplete";
-	return sets ? check_family(sets->family) : NULL;
-}
-
 /**
  * rdmastat_register_provider() - offer a provider its driver's devices
  * @provider: Must stay valid until it is unregistered.
@@ -222,7 +212,7 @@ static const char *check_provider(const struct rdmastat_provider *provider)
  */
 int rdmastat_register_provider(const struct rdmastat_provider *provider)
 {
-	const char *fault = check_provider(provider);
+	const char *fault = rdmastat_vet_provider(provider);
 	struct rdmastat_device *dev;
 	int err = 0;
 
@@ -261,9 +251,11 @@ void rdmastat_unregister_provider(const struct rdmastat_provider *provider)
 	down_write(&registry_rwsem);
 	providers[provider->driver_id] = NULL;
 	list_for_each_entry(dev, &devices, base.provider.node) {
-		if (dev->base.provider.ops == provider)
+		if (dev->base.driver.driver_id != provider->driver_id)
+			continue;
+		if (dev->base.provider.ops)
 			detach(dev);
-		else if (dev->base.driver.driver_id == provider->driver_id)
+		else
 			note_decline(&dev->base, NULL, 0);
 	}
 	up_write(&registry_rwsem);

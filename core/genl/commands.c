@@ -2,17 +2,20 @@
 /* Our generic netlink family, for what nldev has no command for. */
 #include <compat/genl.h>
 
+#include "../model/audit.h"
 #include "../model/flow.h"
 #include "../model/mr.h"
 #include "../model/snapshot.h"
+#include "../model/snapshot_link.h"
 #include "../model/snapshot_owner.h"
 #include "../model/snapshot_qp.h"
 #include "../model/status.h"
 #include "caller.h"
+#include "change.h"
 #include "commands.h"
 #include "dump.h"
-#include "port_set.h"
 #include "qp.h"
+#include "vanished.h"
 
 static const struct rdmastat_genl_handler handlers[] = {
 	[RDMASTAT_CMD_NETNS_GET] = {
@@ -44,6 +47,12 @@ static const struct rdmastat_genl_handler handlers[] = {
 		rdmastat_refresh_qps, rdmastat_snapshot_failure, rdmastat_genl_fill_failure,
 		.has_peers = true
 	},
+	[RDMASTAT_CMD_LINK_GET] = {
+		rdmastat_refresh_links, rdmastat_snapshot_link, rdmastat_genl_fill_link
+	},
+	[RDMASTAT_CMD_RAW_GET] = {
+		rdmastat_refresh_raw, rdmastat_snapshot_raw, rdmastat_genl_fill_port
+	},
 };
 
 static struct genl_family family;
@@ -62,6 +71,18 @@ static int dump_caller(struct sk_buff *msg, struct netlink_callback *cb)
 {
 	return rdmastat_genl_caller(msg, cb, &family);
 }
+
+static int dump_vanished(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	return rdmastat_genl_vanished(msg, cb, &family);
+}
+
+static const struct nla_policy dismiss_policy[] = {
+	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
+	[RDMASTAT_A_PORT] = { .type = NLA_U32 },
+	[RDMASTAT_A_OWNER_KIND] = NLA_POLICY_MAX(NLA_U32, RDMASTAT_OWNER_MAX),
+	[RDMASTAT_A_OWNER_ID] = { .type = NLA_U64 },
+};
 
 static const struct nla_policy port_set_policy[] = {
 	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
@@ -87,13 +108,24 @@ static const struct genl_ops ops[] = {
 		.policy = port_set_policy,
 		.maxattr = ARRAY_SIZE(port_set_policy) - 1,
 	},
+	{ .cmd = RDMASTAT_CMD_LINK_GET, .start = start, .dumpit = dumpit },
+	{ .cmd = RDMASTAT_CMD_VANISHED_GET, .dumpit = dump_vanished },
+	{ .cmd = RDMASTAT_CMD_RAW_GET, .start = start, .dumpit = dumpit, .flags = GENL_ADMIN_PERM },
+	{
+		.cmd = RDMASTAT_CMD_DISMISS,
+		.doit = rdmastat_genl_dismiss,
+		.flags = GENL_ADMIN_PERM,
+		.policy = dismiss_policy,
+		.maxattr = ARRAY_SIZE(dismiss_policy) - 1,
+	},
 };
 
 static const struct genl_multicast_group groups[] = {
 	{ .name = RDMASTAT_MCGRP_FAILURES, .flags = GENL_MCAST_CAP_NET_ADMIN },
 };
 
-static const struct nla_policy policy[RDMASTAT_A_ASK_DRIVER + 1] = {
+/* The command tells what a module knows by the last attribute here. */
+static const struct nla_policy policy[RDMASTAT_A_RESETS + 1] = {
 	[RDMASTAT_A_DEV_INDEX] = { .type = NLA_U32 },
 	[RDMASTAT_A_MAX_AGE] = { .type = NLA_U32 },
 	[RDMASTAT_A_OWNER_KIND] = NLA_POLICY_MAX(NLA_U32, RDMASTAT_OWNER_MAX),

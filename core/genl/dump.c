@@ -142,7 +142,6 @@ static void identify_reader(const struct netlink_callback *cb, struct rdmastat_v
 	    reader.owner.cookie == current->nsproxy->net_ns->net_cookie)
 		view->own = reader.owner;
 	view->admin = netlink_capable(cb->skb, CAP_NET_ADMIN);
-	view->ask_driver = find_attr(cb, RDMASTAT_A_ASK_DRIVER);
 }
 
 /* Go on through the devices that the request wants, until @visit fails. */
@@ -162,6 +161,7 @@ static int visit_devices(struct dump *dump,
 
 		view = rdmastat_device_view(ref.dev, sock_net(dump->cb->skb->sk));
 		view.owners = owner_filter(dump->cb);
+		view.ask_driver = find_attr(dump->cb, RDMASTAT_A_ASK_DRIVER);
 		view.asked_at = at->began;
 		view.as_of = ktime_sub_ms(at->began, max_age ? nla_get_u32(max_age) : 0);
 		if (rdmastat_serves(&ref.dev->base, false) && wanted(dump->cb, &view)) {

@@ -12,12 +12,13 @@ static int put_process(struct sk_buff *msg, pid_t pid)
 	return pid ? nla_put_u32(msg, RDMASTAT_A_PID, pid) : 0;
 }
 
-static int put_counter(struct sk_buff *msg, const char *name, u64 value)
+static int put_counter(struct sk_buff *msg, const char *name, u64 value, bool saturated)
 {
 	struct nlattr *nest = nla_nest_start(msg, RDMASTAT_A_COUNTER);
 
 	if (!nest || nla_put_string(msg, RDMASTAT_A_COUNTER_NAME, name) ||
-	    nla_put_u64_64bit(msg, RDMASTAT_A_COUNTER_VALUE, value, RDMASTAT_A_COUNTER_PAD))
+	    nla_put_u64_64bit(msg, RDMASTAT_A_COUNTER_VALUE, value, RDMASTAT_A_COUNTER_PAD) ||
+	    (saturated && nla_put_flag(msg, RDMASTAT_A_COUNTER_SATURATED)))
 		return -EMSGSIZE;
 	nla_nest_end(msg, nest);
 	return 0;
@@ -28,7 +29,7 @@ static int put_stats(struct sk_buff *msg, const struct rdma_hw_stats *stats)
 	unsigned int i;
 
 	rdmastat_for_each_enabled(i, stats)
-		if (put_counter(msg, stats->descs[i].name, stats->value[i]))
+		if (put_counter(msg, stats->descs[i].name, stats->value[i], false))
 			return -EMSGSIZE;
 	return 0;
 }
@@ -45,6 +46,31 @@ int rdmastat_genl_fill_port(struct sk_buff *msg, const struct rdmastat_record *r
 	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port))
 		return -EMSGSIZE;
 	return put_counters(msg, record);
+}
+
+int rdmastat_genl_fill_link(struct sk_buff *msg, const struct rdmastat_record *record)
+{
+	const struct rdmastat_link_record *link = &record->link;
+	const struct rdma_hw_stats *stats = record->stats;
+	unsigned int i;
+
+	if (nla_put_u32(msg, RDMASTAT_A_PORT, record->port))
+		return -EMSGSIZE;
+	if (link->has_state && (nla_put_u32(msg, RDMASTAT_A_LINK_STATE, link->state) ||
+				nla_put_u32(msg, RDMASTAT_A_PHYS_STATE, link->phys_state) ||
+				nla_put_u32(msg, RDMASTAT_A_RATE, link->mbps)))
+		return -EMSGSIZE;
+	if ((link->ethernet && nla_put_flag(msg, RDMASTAT_A_ETHERNET)) ||
+	    (link->lost && nla_put_flag(msg, RDMASTAT_A_LINK_LOST)) ||
+	    (link->netdev[0] && nla_put_string(msg, RDMASTAT_A_NETDEV, link->netdev)) ||
+	    (link->pci && nla_put_string(msg, RDMASTAT_A_PCI, link->pci)))
+		return -EMSGSIZE;
+
+	rdmastat_for_each_enabled(i, stats)
+		if (put_counter(msg, stats->descs[i].name, stats->value[i],
+				link->saturated & BIT(i)))
+			return -EMSGSIZE;
+	return 0;
 }
 
 int rdmastat_genl_fill_usage(struct sk_buff *msg, const struct rdmastat_record *record)
@@ -151,7 +177,7 @@ static int put_nldev_table(struct sk_buff *msg, const struct sk_buff *buffer)
 	nla_for_each_nested(entry, table, rest) {
 		name = nla_find_nested(entry, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
 		value = nla_find_nested(entry, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE);
-		if (name && value && put_counter(msg, nla_data(name), nla_get_u64(value)))
+		if (name && value && put_counter(msg, nla_data(name), nla_get_u64(value), false))
 			return -EMSGSIZE;
 	}
 	return 0;
@@ -224,6 +250,11 @@ static int put_device_status(struct sk_buff *msg, const struct rdmastat_status *
 		return -EMSGSIZE;
 	if ((status->ignores_direct && nla_put_flag(msg, RDMASTAT_A_IGNORES_DIRECT)) ||
 	    (status->gap_ms && put_u64(msg, RDMASTAT_A_GAP, status->gap_ms)))
+		return -EMSGSIZE;
+	if (status->function && (nla_put_string(msg, RDMASTAT_A_FUNCTION, status->function) ||
+				 nla_put_u32(msg, RDMASTAT_A_RESETS, status->resets)))
+		return -EMSGSIZE;
+	if (status->resets && put_u64(msg, RDMASTAT_A_TIME, ktime_to_ms(status->reset_at)))
 		return -EMSGSIZE;
 	if (!status->has_sets)
 		return 0;

@@ -15,6 +15,7 @@ int rdmastat_genl_put_kind(struct sk_buff *msg, const struct rdmastat_owner *own
 typedef int rdmastat_genl_fill_fn(struct sk_buff *msg, const struct rdmastat_record *record);
 
 rdmastat_genl_fill_fn rdmastat_genl_fill_port;
+rdmastat_genl_fill_fn rdmastat_genl_fill_link;
 rdmastat_genl_fill_fn rdmastat_genl_fill_usage;
 rdmastat_genl_fill_fn rdmastat_genl_fill_owner;
 rdmastat_genl_fill_fn rdmastat_genl_fill_set;

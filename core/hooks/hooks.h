@@ -4,9 +4,11 @@
 
 #include "call.h"
 
-/* Hooking what is hooked, or unhooking what is not, does nothing. */
+/* Unhooking what is not hooked does nothing. */
 void rdmastat_hook_stats(struct rdmastat_device *dev);
 void rdmastat_unhook_stats(struct rdmastat_device *dev);
+void rdmastat_hook_links(struct rdmastat_device *dev);
+void rdmastat_unhook_links(struct rdmastat_device *dev);
 void rdmastat_hook_qps(struct rdmastat_device *dev);
 void rdmastat_unhook_qps(struct rdmastat_device *dev);
 void rdmastat_hook_direct(struct rdmastat_device *dev, const struct rdmastat_direct_ops *ops);

@@ -9,6 +9,7 @@
 #include <compat/ib_core.h>
 
 #include "peek.h"
+#include "port_file.h"
 #include "stock_port.h"
 
 static struct rdma_port_counter *port_counter(const struct rdmastat_stock_port *stock)
@@ -25,7 +26,7 @@ static struct rdma_hw_stats *find_stats(struct ib_device *ibdev, u32 num)
 	if (!num)
 		return device_data ? rdmastat_peek(&device_data->stats) : NULL;
 
-	if (!ib_port || rdmastat_peek(&ib_port->ibdev) != ibdev)
+	if (!rdmastat_port_kobject(ibdev, num))
 		return NULL;
 	port_data = rdmastat_peek(&ib_port->hw_stats_data);
 	return port_data ? rdmastat_peek(&port_data->stats) : NULL;

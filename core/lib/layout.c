@@ -82,7 +82,7 @@ static int append(struct rdmastat_layout *layout, const struct rdmastat_counter 
 	int index;
 
 	/* What the driver shows by default must not change under its users. */
-	if (layout->num_driver && !optional)
+	if (layout->num_driver && !optional && !(counter->flags & RDMASTAT_RARE))
 		return -1;
 
 	index = rdmastat_layout_reserve(layout, counter->name);
@@ -97,10 +97,10 @@ static int append(struct rdmastat_layout *layout, const struct rdmastat_counter 
 	return index;
 }
 
-void rdmastat_layout_add_family(struct rdmastat_layout *layout,
-				const struct rdmastat_family *family,
-				u16 features)
+static void add_counters(struct rdmastat_layout *layout, const struct rdmastat_family *family,
+			 u16 features, bool rare)
 {
+	const struct rdmastat_family *filler = family->by_driver ? NULL : family;
 	unsigned int i;
 
 	for (i = 0; i < family->num_counters; i++) {
@@ -109,12 +109,41 @@ void rdmastat_layout_add_family(struct rdmastat_layout *layout,
 		u8 width = counter->flags & RDMASTAT_GAUGE ? 0 : counter->width;
 		bool absent = counter->needs & ~features;
 
-		if (index < 0 && !absent)
+		if (rare != !!(counter->flags & RDMASTAT_RARE))
+			continue;
+		if (index < 0 && !absent && filler)
 			index = append(layout, counter);
 		if (index >= 0)
-			layout->slots[index] =
-				(struct rdmastat_slot){ family, counter, width, absent };
+			layout->slots[index] = (struct rdmastat_slot){
+				filler, counter, width, counter->flags & RDMASTAT_SUM, absent
+			};
 	}
+}
+
+/* All its counters but the rare ones. */
+void rdmastat_layout_add_family(struct rdmastat_layout *layout,
+				const struct rdmastat_family *family,
+				u16 features)
+{
+	add_counters(layout, family, features, false);
+}
+
+/* These come after all families, so that they move no counter that users know by its index. */
+void rdmastat_layout_add_rare(struct rdmastat_layout *layout,
+			      const struct rdmastat_family *family, u16 features)
+{
+	add_counters(layout, family, features, true);
+}
+
+/* Disable those of @stats, which may be NULL, that have never counted. */
+void rdmastat_layout_hide_rare(const struct rdmastat_layout *layout, struct rdma_hw_stats *stats)
+{
+	unsigned int i;
+
+	for (i = layout->num_driver; stats && i < layout->num; i++)
+		if (layout->slots[i].absent ||
+		    (rdmastat_slot_has(&layout->slots[i], RDMASTAT_RARE) && !stats->value[i]))
+			__set_bit(i, stats->is_disabled);
 }
 
 /* Leave no pointer into a provider: the driver fills all that remains. */
@@ -123,9 +152,10 @@ void rdmastat_layout_remove_families(struct rdmastat_layout *layout)
 	unsigned int i;
 
 	for (i = 0; i < layout->num; i++)
-		if (layout->slots[i].family)
+		if (layout->slots[i].counter)
 			layout->slots[i] = (struct rdmastat_slot){
 				.width = layout->slots[i].width,
+				.sum = layout->slots[i].sum,
 			};
 	for (i = layout->num_driver; i < layout->num; i++)
 		vacate(layout, i);

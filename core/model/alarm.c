@@ -18,20 +18,13 @@ void rdmastat_bell_ring(struct rdmastat_bell *bell)
 	queue_delayed_work(rdmastat_wq, &bell->work, RDMASTAT_WATCH_PAUSE);
 }
 
-static bool has_flag(const struct rdmastat_layout *layout, unsigned int index, u8 flag)
-{
-	const struct rdmastat_slot *slot = &layout->slots[index];
-
-	return slot->counter && !slot->absent && (slot->counter->flags & flag);
-}
-
 /* The index of the first counter of failures, or -1. */
 int rdmastat_alarm_first(const struct rdmastat_layout *layout)
 {
 	unsigned int i;
 
 	for (i = 0; i < layout->num; i++)
-		if (has_flag(layout, i, RDMASTAT_FAILURES))
+		if (rdmastat_slot_has(&layout->slots[i], RDMASTAT_FAILURES))
 			return i;
 	return -1;
 }
@@ -45,11 +38,11 @@ void rdmastat_alarm_update(struct rdmastat_alarm *alarm, struct rdmastat_bell *b
 	unsigned int i, named = 0;
 
 	for (i = 0; i < layout->num; i++) {
-		if (!has_flag(layout, i, RDMASTAT_FAILURES | RDMASTAT_FLUSHES))
+		if (!rdmastat_slot_has(&layout->slots[i], RDMASTAT_FAILURES | RDMASTAT_FLUSHES))
 			continue;
 
 		total = rdmastat_totals_get(totals, i);
-		if (has_flag(layout, i, RDMASTAT_FLUSHES)) {
+		if (rdmastat_slot_has(&layout->slots[i], RDMASTAT_FLUSHES)) {
 			level -= total;
 			continue;
 		}
@@ -80,7 +73,7 @@ void rdmastat_alarm_names(const struct rdmastat_alarm *alarm, const struct rdmas
 	for (i = 0; i < layout->num && named < RDMASTAT_NAMED_COUNTERS; i++) {
 		const char *name = layout->descs[i].name;
 
-		if (has_flag(layout, i, RDMASTAT_FAILURES) &&
+		if (rdmastat_slot_has(&layout->slots[i], RDMASTAT_FAILURES) &&
 		    alarm->named[named++].rose_at > since && used + strlen(name) + 1 < size)
 			used += sprintf(names + used, "%s%s", used ? "," : "", name);
 	}

@@ -3,7 +3,7 @@
  * Locks, outermost first:
  *
  *   ib_core's nldev semaphore and devices_rwsem; the provider registry; a kernfs
- *	reference; stats->lock or counter->lock
+ *	reference; stats->lock, counter->lock or link->files_lock
  *   dev->config_lock
  *   base->provider.rwsem; or meters->switch_lock, then meters->rules_lock
  *   qp->lock (struct rdmastat_qp)
@@ -78,6 +78,10 @@ struct rdmastat_bell {
  * @state: Settings change, and QPs are bound, only while it is live.
  * @faults: RDMASTAT_FAULT_* bits, for what has gone wrong and stays so.
  * @gap_ms: The longest time, between two loads, that was too long for no wrap to be missed.
+ * @resets: How often its function has lost its RDMA device, and got one again.
+ * @reset_at: When it last lost one, in real time.
+ * @is_back: It has just got one, and no provider has seen that yet.
+ * @bonded: As its last provider said.
  * @lock: Protects all totals, queries and sets, and the links of QPs: one lock, so
  *	that a sum is atomic. It is never held across a wait for firmware. Storage needs
  *	it to reconnect, so what may be allocated under it is GFP_NOIO.
@@ -92,6 +96,10 @@ struct rdmastat_base {
 	enum rdmastat_state state;
 	atomic_t faults;
 	u64 gap_ms;
+	u32 resets;
+	ktime_t reset_at;
+	bool is_back;
+	bool bonded;
 	struct mutex lock; /* see above */
 	struct rdmastat_scheduler scheduler;
 	struct rdmastat_provider_slot provider;
@@ -122,6 +130,22 @@ static inline bool rdmastat_closing(const struct rdmastat_base *base)
 static inline bool rdmastat_is_port(const struct rdmastat_base *base, u32 num)
 {
 	return num && num < base->num_ports;
+}
+
+/* Whether a query, which keeps the provider in place, may ask the driver. */
+static inline int rdmastat_admit(const struct rdmastat_base *base)
+{
+	const struct rdmastat_attachment *attachment = &base->provider.attachment;
+
+	if (!base->provider.ops || !attachment->admit)
+		return 0;
+	return attachment->admit(attachment->priv, READ_ONCE(base->scheduler.timeouts));
+}
+
+/* The name of its PCI function or subfunction, or NULL for a device that is software. */
+static inline const char *rdmastat_function_of(const struct ib_device *ibdev)
+{
+	return ibdev->dev.parent ? dev_name(ibdev->dev.parent) : NULL;
 }
 
 static inline void rdmastat_fault(struct rdmastat_base *base, u32 fault)

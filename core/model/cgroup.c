@@ -2,7 +2,9 @@
 /* Which cgroup is a job. */
 #include <linux/percpu.h>
 #include <linux/string.h>
+#include <linux/workqueue.h>
 
+#include "base.h"
 #include "cgroup.h"
 
 /* The id of the last cgroup that was in a job, above the level of that job. */
@@ -81,10 +83,27 @@ struct cgroup *rdmastat_cgroup_get_job(struct task_struct *task)
 	return job;
 }
 
-/* With a reference, or NULL. A kernel thread is in the cgroup namespace that has them all. */
+struct lookup {
+	struct work_struct work;
+	u64 id;
+	struct cgroup *cgroup;
+};
+
+static void look_up(struct work_struct *work)
+{
+	struct lookup *lookup = container_of(work, struct lookup, work);
+
+	lookup->cgroup = cgroup_get_from_id(lookup->id);
+}
+
+/* With a reference, or NULL. The caller may be in a container, and a worker sees them all. */
 struct cgroup *rdmastat_cgroup_get_by_id(u64 id)
 {
-	struct cgroup *cgroup = cgroup_get_from_id(id);
+	struct lookup lookup = { .id = id };
 
-	return IS_ERR(cgroup) ? NULL : cgroup;
+	INIT_WORK_ONSTACK(&lookup.work, look_up);
+	queue_work(rdmastat_wq, &lookup.work);
+	flush_work(&lookup.work);
+	destroy_work_on_stack(&lookup.work);
+	return IS_ERR(lookup.cgroup) ? NULL : lookup.cgroup;
 }

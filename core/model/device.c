@@ -163,6 +163,21 @@ void rdmastat_device_end_change(struct rdmastat_device *dev)
 	unlock_provider(dev);
 }
 
+/* What looked like a reset has made or ended a bond, so its port sums other members. */
+static void change_members(struct rdmastat_device *dev)
+{
+	struct rdmastat_port *port;
+	unsigned int i;
+
+	dev->base.resets--;
+	rdmastat_for_each_port(port, dev) {
+		port->link.history = (struct rdmastat_link_history){};
+		for (i = 0; i < port->layout->num_named; i++)
+			if (rdmastat_sets_index(&dev->sets, port->num, i) < 0)
+				rdmastat_totals_forget(&port->totals, i);
+	}
+}
+
 void rdmastat_device_add_provider(struct rdmastat_device *dev, const struct rdmastat_provider *ops,
 				  const struct rdmastat_attachment *attachment)
 {
@@ -179,6 +194,10 @@ void rdmastat_device_add_provider(struct rdmastat_device *dev, const struct rdma
 	rdmastat_for_each_port(port, dev)
 		rdmastat_port_add_provider(port);
 	rdmastat_sets_add_provider(&dev->sets);
+	if (base->is_back && base->bonded != attachment->bonded)
+		change_members(dev);
+	base->is_back = false;
+	base->bonded = attachment->bonded;
 	rdmastat_watch_choose_mode(&dev->qps);
 	mutex_unlock(&base->lock);
 }

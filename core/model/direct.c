@@ -55,12 +55,13 @@ static u32 port_of(const struct rdmastat_qp *qp, const struct rdmastat_direct_st
 /* If firmware refuses our set, the application gets what it asked for, or else none. */
 static int send(struct request *req, const struct rdmastat_qp *qp)
 {
+	u32 port = port_of(qp, &req->command.state) ?: 1;
 	u8 *id = req->command.set_id;
 	u8 asked = id ? *id : 0;
 	int err;
 
 	if (id)
-		*id = rdmastat_direct_id_for(req->qps, req->set, asked);
+		*id = rdmastat_direct_id_for(req->qps, port, req->set, asked);
 	err = req->handler(req->attrs);
 	if (!id || *id == asked || (err != -EREMOTEIO && err != -EINVAL))
 		return err;

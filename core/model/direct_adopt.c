@@ -14,14 +14,16 @@ void rdmastat_direct_set_provider(struct rdmastat_qps *qps,
 {
 	struct rdmastat_direct *direct = &qps->direct;
 	struct rdmastat_qp *qp;
+	u32 i;
 
 	down_write(&direct->rwsem);
 	mutex_lock(&qps->base->lock);
 	direct->ops = attachment ? attachment->direct : NULL;
-	if (attachment) {
+	if (attachment)
 		direct->priv = attachment->priv;
-		WRITE_ONCE(direct->default_set, attachment->default_set);
-	}
+	for (i = 1; attachment && i < qps->base->num_ports; i++)
+		qps->sets->ports[i].default_id = attachment->default_sets ?
+			attachment->default_sets[i - 1] : attachment->default_set;
 	direct->unsearched = true;
 	list_for_each_entry(qp, &direct->list, direct_node) {
 		qp->located = false;

@@ -11,12 +11,25 @@ static struct rdmastat_set *set_with_id(struct rdmastat_qps *qps, u8 id)
 	return set && set->id == id ? set : NULL;
 }
 
+/* One without users may be half released. */
+static struct rdmastat_set *used_set_with_id(struct rdmastat_qps *qps, u8 id)
+{
+	struct rdmastat_set *set = set_with_id(qps, id);
+
+	return set && set->users ? set : NULL;
+}
+
 /* An id that we do not know is of a set that the application has made for itself. */
 static bool is_ours(struct rdmastat_qps *qps, u8 id)
 {
+	const struct rdmastat_port_sets *of_port;
+
 	lockdep_assert_held(&qps->base->lock);
 
-	return !id || id == READ_ONCE(qps->direct.default_set) || set_with_id(qps, id);
+	rdmastat_for_each_port_sets(of_port, qps->sets)
+		if (id == of_port->default_id)
+			return true;
+	return !id || set_with_id(qps, id);
 }
 
 /* No verbs QP may ever come to have the driver do this. */
@@ -74,8 +87,8 @@ struct rdmastat_set *rdmastat_direct_choose(struct rdmastat_qp *qp, u32 port,
 	bool wants_own, ungrouped;
 
 	mutex_lock(&qps->base->lock);
-	set = set_with_id(qps, asked);
-	if (set && (!set->users || set->key.usage != qp->usage || set->key.port != port))
+	set = used_set_with_id(qps, asked);
+	if (set && (set->key.usage != qp->usage || set->key.port != port))
 		set = NULL;
 	wants_own = !rdmastat_set_get(set) && is_ours(qps, asked) && !rdmastat_qp_is_hosts(qp);
 	mutex_unlock(&qps->base->lock);
@@ -93,13 +106,14 @@ struct rdmastat_set *rdmastat_direct_choose(struct rdmastat_qp *qp, u32 port,
 }
 
 /* What to send in place of @asked. @set may be NULL. */
-u8 rdmastat_direct_id_for(struct rdmastat_qps *qps, const struct rdmastat_set *set, u8 asked)
+u8 rdmastat_direct_id_for(struct rdmastat_qps *qps, u32 port, const struct rdmastat_set *set,
+			  u8 asked)
 {
 	u8 id = asked;
 
 	mutex_lock(&qps->base->lock);
 	if (is_ours(qps, asked))
-		id = set && !set->lost ? set->id : READ_ONCE(qps->direct.default_set);
+		id = set && !set->lost ? set->id : qps->sets->ports[port].default_id;
 	mutex_unlock(&qps->base->lock);
 	return id;
 }
@@ -120,12 +134,8 @@ bool rdmastat_direct_is_foreign(const struct rdmastat_qp *qp, u8 id)
 /* Firmware counts @qp, which has a port, in the set with @id. */
 void rdmastat_direct_counts_in(struct rdmastat_qp *qp, u8 id)
 {
-	bool in_default = id == READ_ONCE(qp->qps->direct.default_set);
-	struct rdmastat_set *set = set_with_id(qp->qps, id);
-
-	/* One without users may be half released. */
-	if (set && !set->users)
-		set = NULL;
+	bool in_default = id == qp->qps->sets->ports[qp->port].default_id;
+	struct rdmastat_set *set = used_set_with_id(qp->qps, id);
 
 	qp->elsewhere = !set && !in_default;
 	if (in_default && rdmastat_qp_is_hosts(qp)) {

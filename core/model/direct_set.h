@@ -6,7 +6,8 @@
 
 struct rdmastat_set *rdmastat_direct_choose(struct rdmastat_qp *qp, u32 port,
 					    struct ib_ucontext *context, u8 asked);
-u8 rdmastat_direct_id_for(struct rdmastat_qps *qps, const struct rdmastat_set *set, u8 asked);
+u8 rdmastat_direct_id_for(struct rdmastat_qps *qps, u32 port, const struct rdmastat_set *set,
+			  u8 asked);
 bool rdmastat_direct_is_foreign(const struct rdmastat_qp *qp, u8 id);
 
 /* This is called with base->lock held. */

@@ -146,3 +146,12 @@ bool rdmastat_failures_add(struct rdmastat_failures *failures,
 	}
 	return true;
 }
+
+void rdmastat_failures_forget(struct rdmastat_failures *failures,
+			      const struct rdmastat_owner *owner)
+{
+	struct owned *owned;
+
+	while ((owned = find(failures, owner)))
+		drop_oldest(failures, owned);
+}

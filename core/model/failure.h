@@ -75,5 +75,7 @@ struct rdmastat_failures *rdmastat_failures_alloc(void);
 void rdmastat_failures_free(struct rdmastat_failures *failures);
 bool rdmastat_failures_add(struct rdmastat_failures *failures,
 			   const struct rdmastat_failure *failure, struct rdmastat_usages *usages);
+void rdmastat_failures_forget(struct rdmastat_failures *failures,
+			      const struct rdmastat_owner *owner);
 
 #endif

@@ -2,6 +2,7 @@
 /* Taking a device's ports from ib_core, and giving them back with all that we know. */
 #include "handover.h"
 #include "hold.h"
+#include "sum.h"
 
 static void claim_port(struct rdmastat_port *port)
 {
@@ -58,7 +59,18 @@ static void release_set(const struct rdmastat_set *set)
 		rdmastat_ibcounter_publish(set->counter);
 }
 
-static void release_port(struct rdmastat_port_sets *of_port)
+static void note_last_totals(const struct rdmastat_sets *sets, struct rdmastat_port_sets *of_port)
+{
+	const struct rdmastat_port *port = of_port->port;
+	unsigned int i;
+
+	for (i = 0; i < port->layout->num_named; i++) {
+		rdmastat_sum_port(sets, port->num, i, &of_port->shares[i].last);
+		of_port->shares[i].last += rdmastat_stock_port_history(&port->stock, i);
+	}
+}
+
+static void release_port(const struct rdmastat_sets *sets, struct rdmastat_port_sets *of_port)
 {
 	struct rdmastat_port *port = of_port->port;
 	const struct rdmastat_set *set;
@@ -67,9 +79,13 @@ static void release_port(struct rdmastat_port_sets *of_port)
 
 	rdmastat_stock_port_lock(&port->stock);
 	mutex_lock(&port->base->lock);
+	note_last_totals(sets, of_port);
 	for (i = 0; i < port->layout->num_driver; i++)
 		if (rdmastat_stock_port_add_history(&port->stock, i, only_we_know(of_port, i)))
 			port->totals.wrapped[i] = 0;
+	/* ib_core has no history of the counters that a provider has added. */
+	for (; i < port->layout->num_named; i++)
+		port->totals.wrapped[i] += of_port->history[i];
 	list_for_each_entry(set, &of_port->list, port_node) {
 		release_set(set);
 		has_kernel_set |= set->counter->res.valid && !set->counter->res.task;
@@ -92,7 +108,7 @@ void rdmastat_handover_release(struct rdmastat_sets *sets)
 	struct rdmastat_port_sets *of_port;
 
 	rdmastat_for_each_port_sets(of_port, sets)
-		release_port(of_port);
+		release_port(sets, of_port);
 }
 
 /* Leave the hardware sets to ib_core. Nobody else can reach the device any more. */

@@ -60,7 +60,7 @@ static struct rdmastat_set *find_idle(struct rdmastat_sets *sets,
 /* Returns whether @set now shows zeros, as a new one would. */
 static bool restart_unlocks(struct rdmastat_set *set)
 {
-	unsigned int i, num = rdmastat_set_port(set)->layout->num;
+	unsigned int i, num = rdmastat_set_port(set)->layout->capacity;
 	ktime_t now = ktime_get();
 	struct rdmastat_refresh refresh = { .asked_at = now, .since = now };
 

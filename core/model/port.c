@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A port's own counters, and the queries that fill them. */
+#include <linux/slab.h>
+
 #include "port.h"
 
-static int read_family(struct rdmastat_port *port, const struct rdmastat_family *family)
+static int read_family(struct rdmastat_port *port, const struct rdmastat_family *family,
+		       struct rdmastat_reading *reading)
 {
 	u64 values[RDMASTAT_MAX_COUNTERS] = {};
 	int filled;
@@ -12,7 +15,7 @@ static int read_family(struct rdmastat_port *port, const struct rdmastat_family 
 		return filled;
 
 	mutex_lock(&port->base->lock);
-	rdmastat_totals_store_family(&port->totals, port->layout, family, values, filled);
+	rdmastat_totals_store_family(&port->totals, port->layout, family, values, filled, reading);
 	mutex_unlock(&port->base->lock);
 	return 0;
 }
@@ -23,11 +26,12 @@ static bool from_driver(const struct rdmastat_port *port, unsigned int index)
 }
 
 /* Index 0 can ask for everything, and the driver then says how many values that is. */
-static int get_hw_stats(struct rdmastat_port *port, unsigned int index, bool everything)
+static int get_hw_stats(struct rdmastat_port *port, unsigned int index, bool everything,
+			struct rdmastat_reading *reading)
 {
 	struct rdma_hw_stats *scratch = port->stock.scratch;
 	struct rdmastat_base *base = port->base;
-	unsigned int end;
+	unsigned int i, end;
 	int filled;
 
 	filled = base->driver.get_hw_stats(base->ibdev, scratch, port->num, index);
@@ -36,15 +40,19 @@ static int get_hw_stats(struct rdmastat_port *port, unsigned int index, bool eve
 
 	end = everything ? min_t(unsigned int, filled, port->layout->num_driver) : index + 1;
 	mutex_lock(&base->lock);
-	for (; index < end; index++)
-		if (from_driver(port, index))
-			rdmastat_totals_store(&port->totals, port->layout, index,
-					      scratch->value[index]);
+	for (i = index; i < end; i++)
+		if (from_driver(port, i))
+			rdmastat_totals_weigh(&port->totals, port->layout, i, scratch->value[i],
+					      reading);
+	for (i = index; i < end; i++)
+		if (from_driver(port, i))
+			rdmastat_totals_store(&port->totals, port->layout, i, scratch->value[i],
+					      reading);
 	mutex_unlock(&base->lock);
 	return 0;
 }
 
-static int read_driver(struct rdmastat_port *port)
+static int read_driver(struct rdmastat_port *port, struct rdmastat_reading *reading)
 {
 	unsigned int i, num = port->layout->num_driver;
 	int err = 0;
@@ -53,12 +61,12 @@ static int read_driver(struct rdmastat_port *port)
 
 	for (i = 0; i < num; i++)
 		if (from_driver(port, i) && !rdmastat_layout_optional(port->layout, i))
-			return get_hw_stats(port, 0, true);
+			return get_hw_stats(port, 0, true, reading);
 
 	/* One at a time, so that the driver does not repeat the provider's commands. */
 	for (i = 0; !err && i < num; i++)
 		if (from_driver(port, i))
-			err = get_hw_stats(port, i, false);
+			err = get_hw_stats(port, i, false, reading);
 	return err;
 }
 
@@ -67,21 +75,44 @@ static void run_query(struct rdmastat_query *query)
 	struct rdmastat_port_query *of_port = container_of(query, typeof(*of_port), query);
 	struct rdmastat_port *port = of_port->port;
 	ktime_t began = rdmastat_query_begin(query);
+	struct rdmastat_reading reading = {
+		.last_at = query->succeeded_at,
+		.restarted = test_bit(of_port - port->queries, &port->reset),
+	};
 	int err;
 
 	if (of_port->family) {
-		err = read_family(port, of_port->family);
+		err = read_family(port, of_port->family, &reading);
 	} else {
 		mutex_lock(&port->driver_lock);
-		err = read_driver(port);
+		err = rdmastat_admit(port->base) ?: read_driver(port, &reading);
 		mutex_unlock(&port->driver_lock);
 	}
 
 	mutex_lock(&port->base->lock);
+	if (!err)
+		clear_bit(of_port - port->queries, &port->reset);
 	if (!err && of_port->family)
 		rdmastat_alarm_update(&port->alarm, &port->base->bell, port->layout, &port->totals);
 	rdmastat_query_end(query, rdmastat_port_query_name(of_port), began, err);
 	mutex_unlock(&port->base->lock);
+}
+
+static void run_audit(struct rdmastat_query *query)
+{
+	struct rdmastat_port *port = container_of(query, struct rdmastat_port, audit.query);
+	struct rdma_hw_stats *scratch = port->stock.scratch;
+	ktime_t began = rdmastat_query_begin(query);
+	struct rdmastat_base *base = port->base;
+	int filled;
+
+	mutex_lock(&port->driver_lock);
+	filled = base->driver.get_hw_stats(base->ibdev, scratch, port->num, 0);
+	mutex_lock(&base->lock);
+	memcpy(port->audited, scratch->value, port->layout->num_driver * sizeof(u64));
+	rdmastat_query_end(query, "driver", began, min(filled, 0));
+	mutex_unlock(&base->lock);
+	mutex_unlock(&port->driver_lock);
 }
 
 /* On failure too, the caller calls rdmastat_port_destroy(). */
@@ -98,8 +129,10 @@ int rdmastat_port_init(struct rdmastat_port *port, struct rdmastat_base *base, u
 		rdmastat_query_init(&port->queries[i].query, &base->scheduler, run_query,
 				    &port->queries[i].stats);
 	}
+	rdmastat_query_init(&port->audit.query, &base->scheduler, run_audit, &port->audit.stats);
 	port->num_queries = 1;
 	port->changed_at = KTIME_MIN;
+	rdmastat_link_init(&port->link, base, num);
 
 	err = rdmastat_stock_port_init(&port->stock, base->ibdev, &base->driver, num);
 	if (err)
@@ -108,12 +141,17 @@ int rdmastat_port_init(struct rdmastat_port *port, struct rdmastat_base *base, u
 	port->layout = rdmastat_layout_alloc(port->stock.scratch, RDMASTAT_MAX_COUNTERS);
 	if (!port->layout)
 		return -ENOMEM;
+
+	port->audited = kcalloc(port->layout->num_driver, sizeof(u64), GFP_KERNEL);
+	if (!port->audited)
+		return -ENOMEM;
 	return rdmastat_totals_init(&port->totals, port->layout);
 }
 
 void rdmastat_port_destroy(struct rdmastat_port *port)
 {
 	rdmastat_totals_destroy(&port->totals);
+	kfree(port->audited);
 	rdmastat_layout_free(port->layout);
 	rdmastat_stock_port_destroy(&port->stock);
 }
@@ -142,8 +180,12 @@ void rdmastat_port_add_provider(struct rdmastat_port *port)
 		if (family->scope != scope)
 			continue;
 		rdmastat_layout_add_family(port->layout, family, provider->attachment.features);
-		port->queries[port->num_queries++].family = family;
+		if (!family->by_driver)
+			port->queries[port->num_queries++].family = family;
 	}
+	for (i = 1; i < port->num_queries; i++)
+		rdmastat_layout_add_rare(port->layout, port->queries[i].family,
+					 provider->attachment.features);
 	for (i = first_new; i < port->layout->num; i++)
 		__assign_bit(i, port->totals.stats->is_disabled,
 			     rdmastat_layout_optional(port->layout, i));

@@ -4,6 +4,7 @@
 
 #include "../lib/walk.h"
 #include "alarm.h"
+#include "link.h"
 #include "view.h"
 
 /* The query of one of the provider's families, or of the driver if that is NULL. */
@@ -26,6 +27,9 @@ struct rdmastat_port_query {
  *	changes.
  * @queries: The driver's, then the provider's.
  * @num_queries: How many of @queries are in use.
+ * @reset: Those that have not been answered since the device was reset.
+ * @audit: Asks the driver for all its counters, so that the provider's can be checked.
+ * @audited: What that has got.
  * @stock: ib_core's state for the port.
  * @driver_lock: Serialises the driver's get_hw_stats and modify_hw_stat.
  * @has_optional: One of the driver's optional counters has been on, so sets may
@@ -33,6 +37,7 @@ struct rdmastat_port_query {
  * @metered: Our own steering rules are in the way of those counters. Under @driver_lock.
  * @files: Our hw_counters, where ib_core has none.
  * @walks: The readers of either. Protected by the lock of rdmastat_port_stats().
+ * @link: Its cable. The device has none.
  */
 struct rdmastat_port {
 	struct rdmastat_base *base;
@@ -45,6 +50,9 @@ struct rdmastat_port {
 	unsigned long seen_lifespan;
 	struct rdmastat_port_query queries[1 + RDMASTAT_MAX_FAMILIES];
 	unsigned int num_queries;
+	unsigned long reset;
+	struct rdmastat_port_query audit;
+	u64 *audited;
 
 	struct rdmastat_stock_port stock;
 	struct mutex driver_lock; /* protects stock.scratch too */
@@ -52,6 +60,8 @@ struct rdmastat_port {
 	bool metered;
 	struct rdmastat_files *files;
 	struct rdmastat_walks walks;
+
+	struct rdmastat_link link;
 };
 
 int rdmastat_port_init(struct rdmastat_port *port, struct rdmastat_base *base, u32 num);

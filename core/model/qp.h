@@ -63,7 +63,6 @@ struct rdmastat_qp_watch {
  * @rwsem: Held for each call to @ops, and for writing, with base->lock, to change them.
  * @ops: The provider's, or NULL.
  * @priv: For those.
- * @default_set: The id of that set.
  * @list: The QPs. This and the next two are under base->lock.
  * @unsearched: There may be some that are not in @list.
  * @asking: The one that firmware is being asked about, unless it has changed since.
@@ -75,7 +74,6 @@ struct rdmastat_direct {
 	struct rw_semaphore rwsem;
 	const struct rdmastat_direct_ops *ops;
 	void *priv;
-	u8 default_set;
 
 	struct list_head list;
 	bool unsearched;

@@ -65,23 +65,25 @@ unsigned int rdmastat_sets_max(const struct rdmastat_sets *sets)
 	return DEFAULT_MAX_SETS;
 }
 
-/* Where sets have the port's counter @index, or -1. Software sets go by its name. */
+/* Where sets have the port's counter @index, or -1. All but the driver's go by their names. */
 int rdmastat_sets_index(const struct rdmastat_sets *sets, u32 port, unsigned int index)
 {
 	const struct rdmastat_layout *of_port = sets->ports[port].port->layout;
 	const struct rdmastat_layout *layout = sets->ports[port].layout;
-	unsigned int i;
+	const char *name = of_port->descs[index].name;
+	unsigned int first, end;
+	int found;
 
-	if (!layout)
+	if (!layout || !name)
 		return -1;
-	if (rdmastat_sets_in_hardware(sets))
-		return index < min(layout->num, of_port->num_driver) &&
-		       !layout->slots[index].absent ? index : -1;
+	if (rdmastat_sets_in_hardware(sets) && index < of_port->num_driver)
+		return index < layout->num_driver && !layout->slots[index].absent ? index : -1;
 
-	for (i = 0; of_port->descs[index].name && i < layout->num; i++)
-		if (!strcmp(layout->descs[i].name, of_port->descs[index].name))
-			return i;
-	return -1;
+	/* Hardware goes on counting what a provider has added, though that has left. */
+	first = layout->num_driver;
+	end = rdmastat_sets_in_hardware(sets) ? layout->num_named : layout->num;
+	found = rdmastat_find_name(layout->descs + first, end - first, name);
+	return found < 0 ? -1 : first + found;
 }
 
 /* Add the totals of @set, which is about to leave its owner, to that one's history. */
@@ -94,9 +96,9 @@ void rdmastat_set_credit_owner(const struct rdmastat_set *set)
 	if (set->key.usage == set->sets->usages->host)
 		return;
 
-	for (i = 0; i < of_port->layout->num; i++)
+	for (i = 0; i < of_port->layout->num_named; i++)
 		rdmastat_set_usage(set)->history[i] += rdmastat_totals_get(&set->totals, i);
-	for (i = 0; i < of_port->port->layout->num; i++) {
+	for (i = 0; i < of_port->port->layout->num_named; i++) {
 		index = rdmastat_sets_index(set->sets, set->key.port, i);
 		if (index >= 0)
 			of_port->shares[i].owned += rdmastat_totals_get(&set->totals, index);
@@ -121,13 +123,17 @@ void rdmastat_sets_count(struct rdmastat_sets *sets, u32 port, const struct rdma
 static void move_to_history(struct rdmastat_set *set)
 {
 	struct rdmastat_port_sets *of_port = rdmastat_set_port(set);
-	unsigned int i, num = min(of_port->layout->num, of_port->port->layout->num_driver);
+	unsigned int i;
+	int index;
 
 	rdmastat_set_credit_owner(set);
 	if (!set->counter)
 		rdmastat_sets_count(set->sets, set->key.port, &set->totals, 1);
-	for (i = 0; set->counter && i < num; i++)
-		of_port->history[i] += rdmastat_totals_get(&set->totals, i);
+	for (i = 0; set->counter && i < of_port->port->layout->num_named; i++) {
+		index = rdmastat_sets_index(set->sets, set->key.port, i);
+		if (index >= 0)
+			of_port->history[i] += rdmastat_totals_get(&set->totals, index);
+	}
 	list_del(&set->port_node);
 	list_del(&set->usage_node);
 }
@@ -226,6 +232,7 @@ static void retire_unlocks(struct rdmastat_set *set, int err)
 int rdmastat_set_read_provider(struct rdmastat_set *set)
 {
 	const struct rdmastat_set_ops *ops = set->sets->ops;
+	struct rdmastat_reading reading = { .last_at = set->query.succeeded_at };
 	struct rdmastat_base *base = set->sets->base;
 	u64 values[RDMASTAT_MAX_COUNTERS] = {};
 	int filled;
@@ -239,7 +246,7 @@ int rdmastat_set_read_provider(struct rdmastat_set *set)
 	mutex_lock(&base->lock);
 	if (!set->lost)
 		rdmastat_totals_store_family(&set->totals, rdmastat_set_port(set)->layout,
-					     ops->family, values, filled);
+					     ops->family, values, filled, &reading);
 	mutex_unlock(&base->lock);
 	mutex_unlock(&set->driver_lock);
 	return 0;
@@ -332,7 +339,7 @@ static int alloc_history(struct rdmastat_set *set, const struct rdmastat_layout 
 	if (usage->history || set->key.usage == set->sets->usages->host)
 		return 0;
 
-	usage->history = kcalloc(layout->num, sizeof(u64), GFP_NOIO);
+	usage->history = kcalloc(layout->capacity, sizeof(u64), GFP_NOIO);
 	return usage->history ? 0 : -ENOMEM;
 }
 
@@ -344,7 +351,7 @@ static int set_link(struct rdmastat_set *set)
 	lockdep_assert_held(&set->sets->base->lock);
 
 	if (!of_port->layout)
-		of_port->layout = rdmastat_layout_alloc(set->counter->stats, 0);
+		of_port->layout = rdmastat_layout_alloc(set->counter->stats, RDMASTAT_SET_SPARE);
 	if (!of_port->layout || alloc_history(set, of_port->layout) ||
 	    rdmastat_totals_init(&set->totals, of_port->layout))
 		return -ENOMEM;

@@ -34,10 +34,12 @@ struct rdmastat_set_backend {
  * @owned: What is in the histories of owners other than the host, or has been.
  * @counted: With software sets, what the port had when its default set began, and
  *	what that and released sets have counted since.
+ * @last: The port's total when we gave it back to ib_core.
  */
 struct rdmastat_share {
 	u64 owned;
 	u64 counted;
+	u64 last;
 };
 
 /**
@@ -92,6 +94,7 @@ struct rdmastat_port_meters {
  * @history: The totals of released hardware sets.
  * @shares: By the port's layout.
  * @default_set: See set_default.c.
+ * @default_id: With direct QPs, the id of hardware's own default set.
  * @auto_mode: Off if the mask is empty.
  * @meters: They count the same QPs' bytes.
  */
@@ -104,6 +107,7 @@ struct rdmastat_port_sets {
 	u64 *history;
 	struct rdmastat_share *shares;
 	struct rdmastat_default_set default_set;
+	u8 default_id;
 	struct rdmastat_auto_mode auto_mode;
 	struct rdmastat_port_meters meters;
 };

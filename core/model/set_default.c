@@ -65,6 +65,7 @@ static void read_one(struct rdmastat_sets *sets, u32 port, void *state)
 {
 	struct rdmastat_port_sets *of_port = &sets->ports[port];
 	struct rdmastat_totals *totals = &of_port->default_set.totals;
+	struct rdmastat_reading reading = { .last_at = KTIME_MIN };
 	u64 values[RDMASTAT_MAX_COUNTERS] = {};
 	int filled;
 
@@ -76,7 +77,8 @@ static void read_one(struct rdmastat_sets *sets, u32 port, void *state)
 
 	mutex_lock(&sets->base->lock);
 	rdmastat_sets_count(sets, port, totals, -1);
-	rdmastat_totals_store_family(totals, of_port->layout, sets->ops->family, values, filled);
+	rdmastat_totals_store_family(totals, of_port->layout, sets->ops->family, values, filled,
+				     &reading);
 	rdmastat_sets_count(sets, port, totals, 1);
 	mutex_unlock(&sets->base->lock);
 }

@@ -30,11 +30,12 @@ static int hw_sets_describe(struct rdmastat_layout **layout, const struct rdmast
 	unsigned int i;
 
 	if (!*layout)
-		*layout = rdmastat_layout_alloc(port->stock.scratch, 0);
+		*layout = rdmastat_layout_alloc(port->stock.scratch, RDMASTAT_SET_SPARE);
 	if (!*layout)
 		return -ENOMEM;
 
 	rdmastat_layout_add_family(*layout, family, port->base->provider.attachment.features);
+	rdmastat_layout_add_rare(*layout, family, port->base->provider.attachment.features);
 	for (i = 0; i < (*layout)->num; i++)
 		if (!(*layout)->slots[i].family && !rdmastat_layout_optional(*layout, i))
 			(*layout)->slots[i].absent = true;
@@ -93,6 +94,7 @@ static int read_driver(struct rdmastat_set *set)
 	struct rdmastat_port_sets *of_port = rdmastat_set_port(set);
 	struct rdma_hw_stats *stats = set->counter->stats;
 	unsigned int i, num = min_t(unsigned int, of_port->layout->num, stats->num_counters);
+	struct rdmastat_reading reading = { .last_at = set->query.succeeded_at };
 	struct rdmastat_base *base = set->sets->base;
 	int err;
 
@@ -106,8 +108,10 @@ static int read_driver(struct rdmastat_set *set)
 		return err;
 
 	mutex_lock(&base->lock);
+	for (i = 0; i < num; i++)
+		rdmastat_totals_weigh(&set->totals, of_port->layout, i, stats->value[i], &reading);
 	for (i = 0; i < num; i++) {
-		rdmastat_totals_store(&set->totals, of_port->layout, i, stats->value[i]);
+		rdmastat_totals_store(&set->totals, of_port->layout, i, stats->value[i], &reading);
 		__assign_bit(i, set->totals.stats->is_disabled, test_bit(i, stats->is_disabled));
 	}
 	mutex_unlock(&base->lock);
@@ -116,6 +120,7 @@ static int read_driver(struct rdmastat_set *set)
 
 static int hw_set_read(struct rdmastat_set *set)
 {
+	const struct rdmastat_layout *layout = rdmastat_set_port(set)->layout;
 	int err;
 
 	if (!rdmastat_hw_set_needs_driver(set))
@@ -124,7 +129,11 @@ static int hw_set_read(struct rdmastat_set *set)
 	mutex_lock(&set->driver_lock);
 	err = set->lost ? 0 : read_driver(set);
 	mutex_unlock(&set->driver_lock);
-	return err;
+	if (err || layout->num == layout->num_driver)
+		return err;
+
+	/* The driver lacks some of the provider's counters. */
+	return rdmastat_set_read_provider(set);
 }
 
 const struct rdmastat_set_backend rdmastat_hw_sets = {

@@ -11,6 +11,7 @@ static int sw_sets_describe(struct rdmastat_layout **layout, const struct rdmast
 		return -ENOMEM;
 
 	rdmastat_layout_add_family(*layout, family, port->base->provider.attachment.features);
+	rdmastat_layout_add_rare(*layout, family, port->base->provider.attachment.features);
 	return 0;
 }
 

@@ -66,7 +66,7 @@ int rdmastat_sets_init(struct rdmastat_sets *sets, struct rdmastat_usages *usage
 		of_port->port = &ports[of_port - sets->ports];
 		INIT_LIST_HEAD(&of_port->list);
 		mutex_init(&of_port->default_set.lock);
-		of_port->history = kcalloc(of_port->port->layout->num_driver, sizeof(u64),
+		of_port->history = kcalloc(of_port->port->layout->capacity, sizeof(u64),
 					   GFP_KERNEL);
 		of_port->shares = kcalloc(of_port->port->layout->capacity,
 					  sizeof(*of_port->shares), GFP_KERNEL);

@@ -97,6 +97,7 @@ static struct rdma_hw_stats *stats_of_port(const struct rdmastat_sets *sets, u32
 		else if (i < port->layout->num_driver)
 			stats->value[i] += rdmastat_stock_port_history(&port->stock, i);
 	}
+	rdmastat_layout_hide_rare(port->layout, stats);
 	return stats;
 }
 
@@ -121,6 +122,7 @@ struct rdma_hw_stats *rdmastat_stats_of_usage(const struct rdmastat_sets *sets, 
 		if (layout->slots[i].absent || rdmastat_layout_optional(layout, i) ||
 		    !rdmastat_sum_usage(sets, part, i, &stats->value[i]))
 			__set_bit(i, stats->is_disabled);
+	rdmastat_layout_hide_rare(layout, stats);
 	return stats;
 }
 
@@ -162,7 +164,10 @@ struct rdma_hw_stats *rdmastat_snapshot_switches(const struct rdmastat_view *vie
 
 	mutex_lock(&port->base->lock);
 	for (i = 0; stats && i < port->layout->num; i++) {
-		__assign_bit(i, stats->is_disabled, port->layout->slots[i].absent);
+		const struct rdmastat_slot *slot = &port->layout->slots[i];
+		bool rare = i >= port->layout->num_driver && rdmastat_slot_has(slot, RDMASTAT_RARE);
+
+		__assign_bit(i, stats->is_disabled, slot->absent || rare);
 		stats->value[i] = rdmastat_port_enabled(port, i);
 	}
 	mutex_unlock(&port->base->lock);
@@ -238,6 +243,7 @@ static int copy_set(const struct rdmastat_set *set, u32 first_qpn, u32 max_qpns,
 	for (i = 0; i < layout->num; i++)
 		if (!rdmastat_sum_set(set, i, &record->stats->value[i]))
 			__set_bit(i, record->stats->is_disabled);
+	rdmastat_layout_hide_rare(layout, record->stats);
 	return 0;
 }
 

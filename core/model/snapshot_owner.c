@@ -114,6 +114,7 @@ static struct rdma_hw_stats *stats_of_host(const struct rdmastat_sets *sets, u32
 		if (!is_divisible(port, i) ||
 		    !sum_whole_port(sets, num, usage, i, &stats->value[i]))
 			__set_bit(i, stats->is_disabled);
+	rdmastat_layout_hide_rare(port->layout, stats);
 	return stats;
 }
 

@@ -40,6 +40,21 @@ static void add_port_families(const struct rdmastat_port *port, struct rdmastat_
 	}
 }
 
+static void add_link_families(const struct rdmastat_link *link, struct rdmastat_status *status)
+{
+	unsigned long parts = rdmastat_link_parts(link);
+	unsigned int i;
+
+	for_each_set_bit(i, &parts, RDMASTAT_LINK_PARTS) {
+		const struct rdmastat_link_query *query = &link->queries[i];
+		struct rdmastat_health health = NO_QUERIES;
+
+		if (query->answered || !query->refusals)
+			rdmastat_query_assess(&query->query, &health);
+		add_family(status, rdmastat_link_part_names[i], &health, &query->stats);
+	}
+}
+
 static void add_set_family(const struct rdmastat_view *view,
 			   const struct rdmastat_port_sets *of_port, struct rdmastat_status *status)
 {
@@ -123,6 +138,9 @@ static void add_device(const struct rdmastat_view *view, struct rdmastat_status 
 	status->faults = atomic_read(&base->faults) | atomic_read(&base->provider.faults);
 	status->ignores_direct = base->provider.ops && base->provider.attachment.ignores_direct;
 	status->gap_ms = base->gap_ms;
+	status->function = rdmastat_function_of(base->ibdev);
+	status->resets = base->resets;
+	status->reset_at = base->reset_at;
 	rdmastat_status_of_watch(view, status);
 	if (view->sets->backend)
 		add_set_use(view, status);
@@ -151,6 +169,8 @@ int rdmastat_snapshot_status(const struct rdmastat_view *view, struct rdmastat_c
 		add_set_family(view, &sets->ports[record->port], status);
 	if (record->port)
 		add_meter_family(view, record->port, status);
+	if (status->for_host)
+		add_link_families(&sets->ports[record->port].port->link, status);
 	mutex_unlock(&sets->base->lock);
 	return 0;
 }

@@ -64,17 +64,18 @@ bool rdmastat_sum_port(const struct rdmastat_sets *sets, u32 port, unsigned int 
 {
 	const struct rdmastat_port_sets *of_port = &sets->ports[port];
 	bool known = test_bit(index, of_port->port->totals.known);
+	int of_sets = rdmastat_sets_index(sets, port, index);
 	const struct rdmastat_set *set;
 
 	lockdep_assert_held(&sets->base->lock);
 
 	*sum = rdmastat_totals_get(&of_port->port->totals, index);
-	if (!partitioned(sets, port, index))
+	if (!rdmastat_sets_in_hardware(sets) || of_sets < 0)
 		return known;
 
 	*sum += of_port->history[index];
 	list_for_each_entry(set, &of_port->list, port_node)
-		known &= add_set(set, index, sum);
+		known &= add_set(set, of_sets, sum);
 	return known;
 }
 

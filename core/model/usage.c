@@ -141,6 +141,22 @@ void rdmastat_usages_reap(struct rdmastat_usages *usages)
 			rdmastat_usage_end(usages, usage);
 }
 
+/* Take one that has ended off the record. Its counts stay in the port's, and not the host's. */
+int rdmastat_usages_forget(struct rdmastat_usages *usages, const struct rdmastat_owner *owner)
+{
+	struct rdmastat_usage *usage;
+
+	rdmastat_usages_reap(usages);
+	usage = rdmastat_usage_of_owner(usages, owner);
+	if (!usage)
+		return -ENOENT;
+	if (!rdmastat_usage_retired(usage) || usage->whole_port)
+		return -EBUSY;
+
+	forget_retired(usages, usage);
+	return 0;
+}
+
 /* The creator may have been moved out of a cgroup that has ended since. */
 static struct rdmastat_usage *get_existing(struct rdmastat_usages *usages,
 					   const struct rdmastat_owner *owner)
@@ -264,7 +280,7 @@ static void clear_all(struct rdmastat_usages *usages)
 static u64 *translate(const u64 *history, const struct rdmastat_layout *from,
 		      const struct rdmastat_layout *to)
 {
-	u64 *new = kcalloc(to->num, sizeof(u64), GFP_NOIO);
+	u64 *new = kcalloc(to->capacity, sizeof(u64), GFP_NOIO);
 	unsigned int i;
 	int index;
 

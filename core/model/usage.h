@@ -116,6 +116,7 @@ struct rdmastat_usage *rdmastat_usage_find(struct rdmastat_usages *usages, const
 void rdmastat_usage_put_locked(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
 void rdmastat_usages_reap(struct rdmastat_usages *usages);
 void rdmastat_usage_end(struct rdmastat_usages *usages, struct rdmastat_usage *usage);
+int rdmastat_usages_forget(struct rdmastat_usages *usages, const struct rdmastat_owner *owner);
 void rdmastat_usages_translate(struct rdmastat_usages *usages, u32 port,
 			       const struct rdmastat_layout *from,
 			       const struct rdmastat_layout *to);

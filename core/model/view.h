@@ -9,6 +9,7 @@
 #include "../lib/stats.h"
 #include "base.h"
 #include "failure.h"
+#include "link.h"
 
 /**
  * struct rdmastat_owner_filter - what a request wants of owners
@@ -40,7 +41,8 @@ struct rdmastat_owner_filter {
  * @no_wait: It will be back, and only starts the queries now.
  * @max_qpns: How many of a set's QPs it wants listed.
  * @owners: What it wants of owners.
- * @ask_driver: It wants every QP asked about, where nothing else tells of a failure.
+ * @ask_driver: It wants the driver's raw values. Or every QP asked about, where nothing else
+ *	tells of a failure.
  * @admin: It may know the peers of other owners than its own.
  * @own: The reader's own owner, if it asks about QPs. Else zeros, which are nobody's.
  */
@@ -91,7 +93,7 @@ struct rdmastat_family_status {
 struct rdmastat_status {
 	bool for_host;
 	unsigned int num_families;
-	struct rdmastat_family_status families[RDMASTAT_MAX_FAMILIES + 3];
+	struct rdmastat_family_status families[RDMASTAT_MAX_FAMILIES + 3 + RDMASTAT_LINK_PARTS];
 	bool has_owner_bytes;
 	bool owner_bytes;
 	const char *obstacle;
@@ -113,6 +115,22 @@ struct rdmastat_status {
 	u64 unchecked;
 	bool ignores_direct;
 	u64 gap_ms;
+	const char *function;
+	u32 resets;
+	ktime_t reset_at;
+};
+
+/* @saturated has a bit for each counter. A name that is not known is empty, or NULL. */
+struct rdmastat_link_record {
+	bool has_state;
+	u8 state;
+	u8 phys_state;
+	u32 mbps;
+	bool ethernet;
+	bool lost;
+	u32 saturated;
+	char netdev[IFNAMSIZ];
+	const char *pci;
 };
 
 /* A QP, or its failure. @connection has no pid. */
@@ -127,7 +145,7 @@ struct rdmastat_qp_record {
 };
 
 /**
- * struct rdmastat_record - a copy of one port, usage, set, QP, MR, flow counter or status
+ * struct rdmastat_record - a copy of one port, link, usage, set, QP, MR, flow counter or status
  * @port: Its port, if it has one.
  * @id: Its number, if it has one.
  * @has_owner: It has an @owner.
@@ -145,6 +163,7 @@ struct rdmastat_qp_record {
  * @mr: The rest of an MR.
  * @num_flows: The rest of a flow counter.
  * @qp: The rest of a QP.
+ * @link: The rest of a link.
  * @status: All of a status.
  */
 struct rdmastat_record {
@@ -183,6 +202,7 @@ struct rdmastat_record {
 		} mr;
 		u32 num_flows;
 		struct rdmastat_qp_record qp;
+		struct rdmastat_link_record link;
 		struct rdmastat_status status;
 	};
 };

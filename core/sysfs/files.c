@@ -117,7 +117,8 @@ static int create_group(struct rdmastat_sets *sets, struct rdmastat_port *port,
 	unsigned int i;
 
 	for (i = 0; i < layout->num; i++)
-		if (!rdmastat_layout_optional(layout, i) && !layout->slots[i].absent)
+		if (!rdmastat_layout_optional(layout, i) && !layout->slots[i].absent &&
+		    !rdmastat_slot_has(&layout->slots[i], RDMASTAT_RARE))
 			add_file(files, port, layout->descs[i].name, i);
 	add_file(files, port, "lifespan", LIFESPAN_FILE);
 	for (i = 0; i < files->num_files; i++)

@@ -13,6 +13,9 @@
 
 const struct rdmastat_field rdmastat_device_fields[] = {
 	NUMBER(GAP, device, base.gap_ms),
+	NUMBER(RESETS, device, base.resets),
+	NUMBER(RESET_AT, device, base.reset_at),
+	NUMBER(BONDED, device, base.bonded),
 	NUMBER(ON_DEMAND, device, base.scheduler.on_demand),
 	NUMBER(MIN_INTERVAL, device, base.scheduler.min_interval_ms),
 	NUMBER(MISSED_BINDS, device, usages.missed_binds),
@@ -32,8 +35,15 @@ const struct rdmastat_field rdmastat_port_fields[] = {
 	{}
 };
 
+const struct rdmastat_field rdmastat_link_fields[] = {
+	NUMBER(WAS_ACTIVE, link_history, was_active),
+	NUMBER(DISMISSED, link_history, dismissed),
+	{}
+};
+
 const struct rdmastat_field rdmastat_slot_fields[] = {
 	NUMBER(WIDTH, slot, width),
+	NUMBER(SUM, slot, sum),
 	{}
 };
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What one load of the core leaves for the next, which may be of any release. Each record
- * is a nest of netlink attributes. A number is a u64, and is left out if it is 0. A reader
- * skips the records and attributes that it does not know, so both lists may grow at their
- * ends. Nothing else may change without a new version, which older cores discard whole.
+ * What one load of the core leaves for the next, which may be of any release, and what a
+ * device that is reset leaves for its successor. Each record is a nest of netlink attributes.
+ * A number is a u64, and is left out if it is 0. A reader skips the records and attributes
+ * that it does not know, so both lists may grow at their ends. Nothing else may change
+ * without a new version, which older cores discard whole.
  */
 #ifndef _RDMASTAT_UPGRADE_FORMAT_H
 #define _RDMASTAT_UPGRADE_FORMAT_H
@@ -27,6 +28,7 @@ enum rdmastat_record_type {
 	RECORD_FAILURE,
 	RECORD_SET,
 	RECORD_HOLD,
+	RECORD_LINK,		/* with its port */
 };
 
 enum rdmastat_field_type {
@@ -98,6 +100,13 @@ enum rdmastat_field_type {
 	FIELD_NAMED,
 	FIELD_HAS_OPTIONAL,
 	FIELD_CONTEXT,
+	FIELD_RESETS,
+	FIELD_RESET_AT,
+	FIELD_IS_RESET,
+	FIELD_WAS_ACTIVE,
+	FIELD_DISMISSED,
+	FIELD_BONDED,
+	FIELD_SUM,
 };
 
 /* A member of a struct that is saved as it is. A table of them ends with a zeroed one. */
@@ -111,6 +120,7 @@ struct rdmastat_field {
 extern const struct rdmastat_field rdmastat_device_fields[];
 extern const struct rdmastat_field rdmastat_failures_fields[];
 extern const struct rdmastat_field rdmastat_port_fields[];
+extern const struct rdmastat_field rdmastat_link_fields[];
 extern const struct rdmastat_field rdmastat_slot_fields[];
 extern const struct rdmastat_field rdmastat_share_fields[];
 extern const struct rdmastat_field rdmastat_owner_fields[];

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Taking in the ports, owners and failures that the last load has left. */
+/* Taking in the ports, owners and failures that the last load, or a reset, has left. */
 #include "../ib/keep.h"
 #include "../model/cgroup.h"
 #include "../model/meter.h"
+#include "../model/vanished.h"
 #include "format.h"
 #include "restore.h"
 
@@ -26,13 +27,38 @@ static void restore_device(struct rdmastat_restore *restore, const struct nlattr
 {
 	ktime_t saved_at = rdmastat_get_number(record, FIELD_SAVED_AT);
 	struct rdmastat_device *dev = restore->dev;
+	s64 gap_ms = ktime_ms_delta(ktime_get_boottime(), saved_at);
 
-	restore->gap_ms = ktime_ms_delta(ktime_get_boottime(), saved_at);
+	restore->reset = rdmastat_get_number(record, FIELD_IS_RESET);
+	restore->gap_ms = restore->reset ? 0 : gap_ms;
 	restore->hardware_sets = rdmastat_get_number(record, FIELD_HARDWARE_SETS);
 	rdmastat_get_fields(record, rdmastat_device_fields, dev);
 	rdmastat_get_fields(record, rdmastat_failures_fields, dev->qps.watch.failures);
 	if (rdmastat_get_number(record, FIELD_COUNTS_LOST))
 		rdmastat_fault(&dev->base, RDMASTAT_FAULT_COUNTS_LOST);
+	if (restore->reset) {
+		dev->base.is_back = true;
+		dev->base.resets++;
+		dev->base.reset_at = ktime_sub_ms(ktime_get_real(), gap_ms);
+	}
+}
+
+static void restore_link(struct rdmastat_link_history *history, const struct nlattr *record)
+{
+	const struct nlattr *nest;
+	int rest, i;
+
+	rdmastat_get_fields(record, rdmastat_link_fields, history);
+	nla_for_each_nested(nest, record, rest) {
+		if (nla_type(nest) != FIELD_COUNTER)
+			continue;
+		i = rdmastat_find_name(rdmastat_link_descs, RDMASTAT_LINK_COUNTERS,
+				       rdmastat_get_text(nest, FIELD_NAME));
+		if (i < 0)
+			continue;
+		history->raw[i] = rdmastat_get_number(nest, FIELD_VALUE);
+		history->cleared[i] = rdmastat_get_number(nest, FIELD_WRAPPED);
+	}
 }
 
 /* A provider's counter gets its place before the provider has come. */
@@ -66,7 +92,8 @@ static void restore_set_counter(struct rdmastat_restore *restore,
 
 	if (!of_port->layout)
 		of_port->layout = hardware ?
-				  rdmastat_layout_alloc(of_port->port->stock.scratch, 0) :
+				  rdmastat_layout_alloc(of_port->port->stock.scratch,
+							RDMASTAT_SET_SPARE) :
 				  rdmastat_layout_alloc(NULL, RDMASTAT_MAX_COUNTERS);
 	if (!of_port->layout) {
 		no_memory(restore->dev);
@@ -99,39 +126,56 @@ static struct rdmastat_identity *new_identity(struct rdmastat_device *dev,
 }
 
 static struct rdmastat_usage *add_usage(struct rdmastat_restore *restore,
-					const struct nlattr *record)
+					const struct rdmastat_owner *owner)
 {
 	struct rdmastat_usages *usages = &restore->dev->usages;
-	struct rdmastat_owner owner = {};
 	struct rdmastat_usage *usage;
 
-	if (!rdmastat_get_owner(record, &owner) || rdmastat_usage_of_owner(usages, &owner))
+	if (rdmastat_usage_of_owner(usages, owner))
 		return NULL;
 
-	usage = rdmastat_usage_alloc(usages->base, owner);
+	usage = rdmastat_usage_alloc(usages->base, *owner);
 	if (!usage || !rdmastat_usages_insert(usages, usage)) {
 		no_memory(restore->dev);
 		return NULL;
 	}
 
-	if (!owner.exited)
+	if (!owner->exited)
 		rdmastat_usage_get(usage);
-	if (!owner.exited && owner.kind == RDMASTAT_OWNER_CGROUP)
-		usage->cgroup = rdmastat_cgroup_get_by_id(owner.id);
+	if (!owner->exited && owner->kind == RDMASTAT_OWNER_CGROUP)
+		usage->cgroup = rdmastat_cgroup_get_by_id(owner->id);
 	list_add_tail(&usage->node, &restore->usages);
 	return usage;
 }
 
+/* A reset takes a device from the namespace that had it to itself, as a move would. */
 static struct rdmastat_usage *restore_owner(struct rdmastat_restore *restore,
 					    const struct nlattr *record)
 {
-	struct rdmastat_usage *usage = restore->dev->usages.host;
+	bool was_host = rdmastat_get_number(record, FIELD_IS_HOST);
+	struct rdmastat_device *dev = restore->dev;
+	struct rdmastat_usage *usage = dev->usages.host;
+	struct rdmastat_owner owner = {};
 
-	if (!rdmastat_get_number(record, FIELD_IS_HOST))
-		usage = add_usage(restore, record);
-	if (usage) {
-		rdmastat_get_fields(record, rdmastat_usage_fields, usage);
-		usage->identity = new_identity(restore->dev, record);
+	if (!rdmastat_get_owner(record, &owner))
+		return NULL;
+
+	if (!rdmastat_same_owner(&owner, &usage->owner)) {
+		owner.exited |= was_host;
+		usage = add_usage(restore, &owner);
+	} else if (!rdmastat_get_number(record, FIELD_WHOLE_PORT)) {
+		return NULL;
+	}
+	if (!usage)
+		return NULL;
+
+	rdmastat_get_fields(record, rdmastat_usage_fields, usage);
+	usage->identity = new_identity(dev, record);
+	if (usage == dev->usages.host) {
+		usage->retired_at = 0;
+	} else if (was_host) {
+		usage->ended = ktime_get_real();
+		dev->former_host = owner;
 	}
 	return usage;
 }
@@ -164,8 +208,7 @@ static int restore_usage(struct rdmastat_usage *usage, struct rdmastat_port_sets
 		   RDMASTAT_NUM_TRAFFIC);
 
 	if (layout && rdmastat_get_number(record, FIELD_HAS_HISTORY)) {
-		part->history = kcalloc(usage->whole_port ? layout->capacity : layout->num_named,
-					sizeof(u64), GFP_KERNEL);
+		part->history = kcalloc(layout->capacity, sizeof(u64), GFP_KERNEL);
 		if (!part->history)
 			return -ENOMEM;
 		get_values(record, FIELD_COUNTER, layout->descs, part->history, layout->num_named);
@@ -219,6 +262,10 @@ static void restore_record(struct rdmastat_restore *restore, const struct nlattr
 		break;
 	case RECORD_PORT:
 		rdmastat_get_fields(record, rdmastat_port_fields, of_port);
+		of_port->port->reset = restore->reset ? ULONG_MAX : 0;
+		break;
+	case RECORD_LINK:
+		restore_link(&of_port->port->link.history, record);
 		break;
 	case RECORD_PORT_COUNTER:
 		restore_port_counter(restore, of_port, record);
@@ -250,6 +297,7 @@ void rdmastat_restore_begin(struct rdmastat_restore *restore, struct rdmastat_de
 	INIT_LIST_HEAD(&restore->records);
 	INIT_LIST_HEAD(&restore->usages);
 	rdmastat_keep_take(dev->base.ibdev, &restore->records);
+	rdmastat_vanished_take(dev->base.ibdev, &restore->records);
 	kept = list_first_entry_or_null(&restore->records, struct rdmastat_kept, node);
 	if (!kept)
 		return;

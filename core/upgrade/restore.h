@@ -11,6 +11,7 @@
  * @usages: The owners among them, each with a reference, until they have their sets again.
  * @gap_ms: Since the unload.
  * @hardware_sets: The owners' totals are of such sets.
+ * @reset: They are from before a reset, and not from the last load.
  */
 struct rdmastat_restore {
 	struct rdmastat_device *dev;
@@ -18,6 +19,7 @@ struct rdmastat_restore {
 	struct list_head usages;
 	u64 gap_ms;
 	bool hardware_sets;
+	bool reset;
 };
 
 /* In this order: see attach.c. */

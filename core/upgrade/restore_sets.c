@@ -11,7 +11,8 @@ static void restore_counter(struct rdmastat_set *set, const struct nlattr *nest)
 	struct rdmastat_port_sets *of_port = rdmastat_set_port(set);
 	u64 earlier = rdmastat_get_number(nest, FIELD_EARLIER);
 	struct rdmastat_layout *layout = of_port->layout;
-	int i = rdmastat_find_name(layout->descs, layout->num, rdmastat_get_text(nest, FIELD_NAME));
+	int i = rdmastat_find_name(layout->descs, layout->num_named,
+				   rdmastat_get_text(nest, FIELD_NAME));
 
 	if (i < 0 || rdmastat_layout_optional(layout, i))
 		return;
@@ -21,7 +22,7 @@ static void restore_counter(struct rdmastat_set *set, const struct nlattr *nest)
 	rdmastat_stock_port_add_history(&of_port->port->stock, i, -set->totals.wrapped[i]);
 
 	if (earlier && !set->earlier)
-		set->earlier = kcalloc(layout->num, sizeof(u64), GFP_NOIO);
+		set->earlier = kcalloc(layout->capacity, sizeof(u64), GFP_NOIO);
 	if (set->earlier)
 		set->earlier[i] = earlier;
 	else if (earlier)

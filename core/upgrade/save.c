@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Leaving all that ib_core has no place for to rdmastat_keep, at an unload. */
+/* Writing down all that ib_core has no place for, at an unload. At a reset it keeps nothing. */
 #include "../ib/keep.h"
 #include "../model/hold.h"
 #include "../model/meter.h"
@@ -14,12 +14,14 @@
  * @dev: The device.
  * @records: Those that are done.
  * @skb: The one that is being written.
+ * @reset: The device is going, with its sets and all that ib_core has of it.
  * @failed: Something is missing, so all is in vain.
  */
 struct writer {
 	struct rdmastat_device *dev;
 	struct list_head *records;
 	struct sk_buff *skb;
+	bool reset;
 	bool failed;
 };
 
@@ -108,6 +110,7 @@ static void save_device(struct writer *writer)
 
 	number(writer, FIELD_VERSION, RDMASTAT_FORMAT_VERSION);
 	number(writer, FIELD_SAVED_AT, ktime_get_boottime());
+	number(writer, FIELD_IS_RESET, writer->reset);
 	number(writer, FIELD_HARDWARE_SETS, rdmastat_sets_in_hardware(&dev->sets));
 	number(writer, FIELD_COUNTS_LOST,
 	       !!(atomic_read(&dev->base.faults) & RDMASTAT_FAULT_COUNTS_LOST));
@@ -124,6 +127,40 @@ static void put_slot(struct writer *writer, u32 port, const struct rdmastat_layo
 	fields(writer, rdmastat_slot_fields, &layout->slots[index]);
 }
 
+/* Sets start again from zero. The port's own counters, and other functions', may or may not. */
+static void put_total_for_reset(struct writer *writer, const struct rdmastat_port_sets *of_port,
+				unsigned int index)
+{
+	const struct rdmastat_sets *sets = &writer->dev->sets;
+	const struct rdmastat_port *port = of_port->port;
+	u64 raw = port->totals.stats->value[index];
+
+	if (rdmastat_sets_in_hardware(sets) && of_port->layout_exact &&
+	    !port->layout->slots[index].sum && rdmastat_sets_index(sets, port->num, index) >= 0)
+		raw = 0;
+	number(writer, FIELD_KNOWN, test_bit(index, port->totals.known));
+	number(writer, FIELD_VALUE, raw);
+	number(writer, FIELD_WRAPPED, of_port->shares[index].last - raw);
+}
+
+static void save_link(struct writer *writer, const struct rdmastat_link *link)
+{
+	struct nlattr *nest;
+	unsigned int i;
+
+	number(writer, FIELD_PORT, link->port);
+	fields(writer, rdmastat_link_fields, &link->history);
+	for (i = 0; i < RDMASTAT_LINK_COUNTERS; i++) {
+		if (!rdmastat_link_total(link, i))
+			continue;
+		nest = begin_counter(writer, FIELD_COUNTER, rdmastat_link_descs[i].name);
+		number(writer, FIELD_VALUE, link->history.raw[i]);
+		number(writer, FIELD_WRAPPED, link->history.cleared[i]);
+		end_counter(writer, nest);
+	}
+	end_record(writer, RECORD_LINK);
+}
+
 static void save_port(struct writer *writer, const struct rdmastat_port_sets *of_port)
 {
 	const struct rdmastat_port *port = of_port->port;
@@ -132,10 +169,14 @@ static void save_port(struct writer *writer, const struct rdmastat_port_sets *of
 	number(writer, FIELD_PORT, port->num);
 	fields(writer, rdmastat_port_fields, of_port);
 	end_record(writer, RECORD_PORT);
+	save_link(writer, &port->link);
 
 	for (i = 0; i < port->layout->num_named; i++) {
 		put_slot(writer, port->num, port->layout, i);
-		put_total(writer, &port->totals, i);
+		if (writer->reset)
+			put_total_for_reset(writer, of_port, i);
+		else
+			put_total(writer, &port->totals, i);
 		number(writer, FIELD_DISABLED, test_bit(i, port->totals.stats->is_disabled));
 		fields(writer, rdmastat_share_fields, &of_port->shares[i]);
 		end_record(writer, RECORD_PORT_COUNTER);
@@ -231,7 +272,7 @@ static void save_set(struct writer *writer, const struct rdmastat_set *set)
 
 	fields(writer, rdmastat_owner_fields, &set->key.usage->owner);
 	fields(writer, rdmastat_set_fields, set);
-	for (i = 0; i < of_port->layout->num; i++) {
+	for (i = 0; i < of_port->layout->num_named; i++) {
 		nest = begin_counter(writer, FIELD_COUNTER, of_port->layout->descs[i].name ?: "");
 		put_total(writer, &set->totals, i);
 		number(writer, FIELD_EARLIER, set->earlier ? set->earlier[i] : 0);
@@ -278,33 +319,52 @@ static void choose_sets(struct rdmastat_sets *sets)
 	}
 }
 
+static void save_sets(struct writer *writer)
+{
+	const struct rdmastat_port_sets *of_port;
+	const struct rdmastat_set *set;
+
+	rdmastat_for_each_port_sets(of_port, &writer->dev->sets)
+		list_for_each_entry(set, &of_port->list, port_node)
+			if (set->kept)
+				save_set(writer, set);
+}
+
+static void save(struct rdmastat_device *dev, struct list_head *records, bool reset)
+{
+	struct writer writer = { dev, records, alloc_skb(MAX_SIZE, GFP_KERNEL), reset };
+	const struct rdmastat_port_sets *of_port;
+
+	if (!writer.skb)
+		goto fail;
+
+	save_device(&writer);
+	rdmastat_for_each_port_sets(of_port, &dev->sets)
+		save_port(&writer, of_port);
+	save_owners(&writer);
+	save_failures(&writer);
+	if (!reset)
+		save_sets(&writer);
+	consume_skb(writer.skb);
+	if (!writer.failed)
+		return;
+fail:
+	dev_warn(&dev->base.ibdev->dev, "rdmastat: no memory, so owners' totals end here\n");
+	rdmastat_keep_discard(records);
+}
+
 /*
  * Fill the empty @records. ib_core has the ports again, and nobody else can reach @dev. Its
  * totals are spoilt afterwards.
  */
 void rdmastat_upgrade_save(struct rdmastat_device *dev, struct list_head *records)
 {
-	struct writer writer = { dev, records, alloc_skb(MAX_SIZE, GFP_KERNEL) };
-	const struct rdmastat_port_sets *of_port;
-	const struct rdmastat_set *set;
-
-	if (!writer.skb)
-		goto fail;
-
 	choose_sets(&dev->sets);
-	save_device(&writer);
-	rdmastat_for_each_port_sets(of_port, &dev->sets)
-		save_port(&writer, of_port);
-	save_owners(&writer);
-	save_failures(&writer);
-	rdmastat_for_each_port_sets(of_port, &dev->sets)
-		list_for_each_entry(set, &of_port->list, port_node)
-			if (set->kept)
-				save_set(&writer, set);
-	consume_skb(writer.skb);
-	if (!writer.failed)
-		return;
-fail:
-	dev_warn(&dev->base.ibdev->dev, "rdmastat: no memory, so owners' totals end with this unload\n");
-	rdmastat_keep_discard(records);
+	save(dev, records, false);
+}
+
+/* The same once ib_core has the sets too. This changes nothing, as it may yet be a move. */
+void rdmastat_upgrade_save_for_reset(struct rdmastat_device *dev, struct list_head *records)
+{
+	save(dev, records, true);
 }

@@ -5,5 +5,6 @@
 #include "../model/device.h"
 
 void rdmastat_upgrade_save(struct rdmastat_device *dev, struct list_head *records);
+void rdmastat_upgrade_save_for_reset(struct rdmastat_device *dev, struct list_head *records);
 
 #endif

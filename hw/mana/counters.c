@@ -35,6 +35,8 @@ struct device_reply {
 
 #define PORT_V1(name, unit)	{ #name, 0, 0, 64, unit }
 #define PORT_V2(name, unit)	{ #name, 0, MANA_STAT_PORT_V2, 64, unit }
+#define TRAFFIC(name, unit, way) \
+	{ #name, 0, MANA_STAT_PORT_V2, 64, unit, RDMASTAT_LINK_##way }
 
 /* In the order of the reply. */
 static const struct rdmastat_counter port_counters[] = {
@@ -65,13 +67,13 @@ static const struct rdmastat_counter port_counters[] = {
 	PORT_V1(num_qps_recovered, RDMASTAT_EVENTS),
 	{ "current_rate", 0, 0, 64, RDMASTAT_UNITLESS, RDMASTAT_GAUGE },
 	PORT_V2(dup_rx_requests, RDMASTAT_EVENTS),
-	PORT_V2(tx_bytes, RDMASTAT_BYTES),
-	PORT_V2(rx_bytes, RDMASTAT_BYTES),
+	TRAFFIC(tx_bytes, RDMASTAT_BYTES, TX),
+	TRAFFIC(rx_bytes, RDMASTAT_BYTES, RX),
 	PORT_V2(rx_send_requests, RDMASTAT_EVENTS),
 	PORT_V2(rx_write_requests, RDMASTAT_EVENTS),
 	PORT_V2(rx_read_requests, RDMASTAT_EVENTS),
-	PORT_V2(tx_packets, RDMASTAT_PACKETS),
-	PORT_V2(rx_packets, RDMASTAT_PACKETS),
+	TRAFFIC(tx_packets, RDMASTAT_PACKETS, TX),
+	TRAFFIC(rx_packets, RDMASTAT_PACKETS, RX),
 };
 
 static_assert(ARRAY_SIZE(port_counters) == PORT_COUNTERS_V2);

@@ -9,42 +9,38 @@
 
 #include "mlx5.h"
 
-#define Q_COUNTER(field, feature) \
-	{ #field, MLX5_BYTE_OFF(query_q_counter_out, field), feature, 32 }
-#define ERROR_COUNTER(field, flags)						\
-	{ #field, MLX5_BYTE_OFF(query_q_counter_out, field), MLX5_STAT_ERRORS,	\
-	  32, RDMASTAT_EVENTS, flags }
+#define Q_OFFSET(field)	MLX5_BYTE_OFF(query_q_counter_out, field)
+#define Q_FIELD(field, feature)		Q_COUNTER(#field, Q_OFFSET(field), feature, 0)
+#define ERROR_FIELD(field, flags)	Q_COUNTER(#field, Q_OFFSET(field), MLX5_STAT_ERRORS, flags)
+#define RARE_FIELD(field)		ERROR_FIELD(field, RDMASTAT_RARE)
+
+#define Q_COUNTER(name, offset, feature, flags) \
+	{ name, offset, feature, 32, RDMASTAT_EVENTS, flags },
 
 static const struct rdmastat_counter q_counters[] = {
-	Q_COUNTER(rx_write_requests, 0),
-	Q_COUNTER(rx_read_requests, 0),
-	Q_COUNTER(rx_atomic_requests, 0),
-	Q_COUNTER(rx_dct_connect, 0),
-	Q_COUNTER(out_of_buffer, 0),
-	Q_COUNTER(out_of_sequence, MLX5_STAT_OUT_OF_SEQ),
-	Q_COUNTER(duplicate_request, MLX5_STAT_RETRANS),
-	Q_COUNTER(rnr_nak_retry_err, MLX5_STAT_RETRANS),
-	Q_COUNTER(packet_seq_err, MLX5_STAT_RETRANS),
-	Q_COUNTER(implied_nak_seq_err, MLX5_STAT_RETRANS),
-	Q_COUNTER(local_ack_timeout_err, MLX5_STAT_RETRANS),
-	ERROR_COUNTER(resp_local_length_error, RDMASTAT_FAILURES),
-	ERROR_COUNTER(resp_cqe_error, RDMASTAT_FAILURES),
-	ERROR_COUNTER(req_cqe_error, RDMASTAT_FAILURES),
-	ERROR_COUNTER(req_remote_invalid_request, RDMASTAT_FAILURES),
-	ERROR_COUNTER(req_remote_access_errors, RDMASTAT_FAILURES),
-	ERROR_COUNTER(resp_remote_access_errors, RDMASTAT_FAILURES),
-	ERROR_COUNTER(resp_cqe_flush_error, RDMASTAT_FLUSHES),
-	ERROR_COUNTER(req_cqe_flush_error, RDMASTAT_FLUSHES),
-	ERROR_COUNTER(req_transport_retries_exceeded, RDMASTAT_FAILURES),
-	{ "req_rnr_retries_exceeded", COMPAT_MLX5_RNR_RETRIES_OFFSET, MLX5_STAT_ERRORS, 32,
-	  RDMASTAT_EVENTS, RDMASTAT_FAILURES },
-	/* Whether these need the roce_accl capability is the driver's to say. */
-	Q_COUNTER(roce_adp_retrans, 0),
-	Q_COUNTER(roce_adp_retrans_to, 0),
-	Q_COUNTER(roce_slow_restart, 0),
-	Q_COUNTER(roce_slow_restart_cnps, 0),
-	Q_COUNTER(roce_slow_restart_trans, 0),
+#include "q_fields.def"
+	RARE_FIELD(req_local_length_error)
+	RARE_FIELD(resp_local_qp_error)
+	RARE_FIELD(local_operation_error)
+	RARE_FIELD(resp_local_protection)
+	RARE_FIELD(req_local_protection)
+	RARE_FIELD(req_mw_binding)
+	RARE_FIELD(req_bad_response)
+	RARE_FIELD(resp_remote_invalid_request)
+	RARE_FIELD(req_remote_operation_errors)
+	RARE_FIELD(cq_overflow)
 };
+
+/* Firmware adds up all the sets of the function that a port represents. */
+#undef Q_COUNTER
+#define Q_COUNTER(name, offset, feature, ...) \
+	{ "vport_" name, offset, feature, 32, RDMASTAT_EVENTS, RDMASTAT_SUM },
+
+static const struct rdmastat_counter representor_counters[] = {
+#include "q_fields.def"
+};
+
+#define NUM_DRIVER_Q_COUNTERS	ARRAY_SIZE(representor_counters)
 
 #define CONGESTION_COUNTER(field)						\
 	{ #field, MLX5_BYTE_OFF(query_cong_statistics_out, field##_high),	\
@@ -108,6 +104,15 @@ static int check_slots(struct mlx5_stat_dev *dev)
 	return READ_ONCE(dev->timed_out) && hweight_long(free) <= slots * 3 / 4 ? -EBUSY : 0;
 }
 
+int mlx5_stat_admit(void *priv, bool timed_out)
+{
+	struct mlx5_stat_dev *dev = priv;
+
+	if (timed_out)
+		WRITE_ONCE(dev->timed_out, true);
+	return check_slots(dev);
+}
+
 static int note_result(struct mlx5_stat_dev *dev, int err)
 {
 	unsigned long free = READ_ONCE(compat_mlx5_cmd_vars(dev->mdev)->bitmask);
@@ -123,6 +128,14 @@ int mlx5_stat_command(struct mlx5_stat_dev *dev, void *in, int in_size, void *ou
 {
 	return check_slots(dev) ?:
 	       note_result(dev, mlx5_cmd_do(dev->mdev, in, in_size, out, out_size));
+}
+
+/* @mdev is that of @dev, or another member of its bond. */
+int mlx5_stat_read_register(struct mlx5_stat_dev *dev, struct mlx5_core_dev *mdev, u16 id,
+			    void *reg, int size)
+{
+	return check_slots(dev) ?:
+	       note_result(dev, mlx5_access_reg(mdev, reg, size, reg, size, id, 0, 0, false));
 }
 
 int mlx5_stat_query_set(void *priv, u32 id, void *state, u64 *values)
@@ -148,7 +161,7 @@ static int query_default_set(void *priv, u32 port, u64 *values)
 {
 	struct mlx5_stat_dev *dev = priv;
 
-	return mlx5_stat_query_set(dev, dev->default_set, NULL, values);
+	return mlx5_stat_query_set(dev, dev->default_sets[port - 1], NULL, values);
 }
 
 /* Only mlx5_core knows the members of a bond, whose counts are added up. */
@@ -182,11 +195,10 @@ static int query_ppcnt(void *priv, u32 port, u64 *values)
 	u64 reg[MLX5_ST_SZ_QW(ppcnt_reg)] = {};
 	struct mlx5_stat_dev *dev = priv;
 
+	/* For any port, as the driver does. */
 	MLX5_SET(ppcnt_reg, reg, local_port, 1);
 	MLX5_SET(ppcnt_reg, reg, grp, MLX5_ETHERNET_EXTENDED_COUNTERS_GROUP);
-	return check_slots(dev) ?:
-	       note_result(dev, mlx5_access_reg(dev->mdev, reg, sizeof(reg), reg, sizeof(reg),
-						MLX5_REG_PPCNT, 0, 0, false)) ?:
+	return mlx5_stat_read_register(dev, dev->mdev, MLX5_REG_PPCNT, reg, sizeof(reg)) ?:
 	       decode(&mlx5_stat_ppcnt_family, reg, values);
 }
 
@@ -197,6 +209,8 @@ static int query_vport(void *priv, u32 port, u64 *values)
 	struct mlx5_stat_dev *dev = priv;
 
 	MLX5_SET(query_vport_counter_in, in, opcode, MLX5_CMD_OP_QUERY_VPORT_COUNTER);
+	if (MLX5_CAP_GEN(dev->mdev, num_ports) > 1)
+		MLX5_SET(query_vport_counter_in, in, port_num, port);
 	return mlx5_stat_command(dev, in, sizeof(in), out, sizeof(out)) ?:
 	       decode(&mlx5_stat_vport_family, out, values);
 }
@@ -227,4 +241,27 @@ const struct rdmastat_family mlx5_stat_vport_family = {
 	.counters = vport_counters,
 	.num_counters = ARRAY_SIZE(vport_counters),
 	.query = query_vport,
+};
+
+/* Only the driver knows which function or vport to ask for these. */
+#define BY_DRIVER(family, its_scope, table, num)			\
+	const struct rdmastat_family mlx5_stat_##family##_family = {	\
+		.name = #family,					\
+		.scope = RDMASTAT_SCOPE_##its_scope,			\
+		.counters = table,					\
+		.num_counters = num,					\
+		.by_driver = true,					\
+	}
+
+BY_DRIVER(affiliated, PORT, congestion_counters, ARRAY_SIZE(congestion_counters));
+BY_DRIVER(eswitch_q, DEVICE, q_counters, NUM_DRIVER_Q_COUNTERS);
+BY_DRIVER(eswitch_congestion, DEVICE, congestion_counters, ARRAY_SIZE(congestion_counters));
+BY_DRIVER(eswitch_ppcnt, DEVICE, ppcnt_counters, ARRAY_SIZE(ppcnt_counters));
+BY_DRIVER(representor, PORT, representor_counters, ARRAY_SIZE(representor_counters));
+
+/* A set there has its port's names, and begins with the same fields as any other. */
+const struct rdmastat_family mlx5_stat_eswitch_set_family = {
+	.name = "q",
+	.counters = representor_counters,
+	.num_counters = ARRAY_SIZE(representor_counters),
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * mlx5_ib keeps the id of its default counter set to itself, but gives it to
+ * mlx5_ib keeps the id of a port's default counter set to itself, but gives it to
  * every unbound QP at INIT. So make such a QP, and ask the firmware about it.
  */
 #include "mlx5.h"
@@ -16,9 +16,9 @@ static int query_qp_set(struct mlx5_core_dev *mdev, u32 qpn)
 	       MLX5_GET(query_qp_out, out, qpc.counter_set_id);
 }
 
-static int ask_with_qp(struct mlx5_core_dev *mdev, struct ib_pd *pd, struct ib_cq *cq)
+static int ask_with_qp(struct mlx5_core_dev *mdev, struct ib_pd *pd, struct ib_cq *cq, u32 port)
 {
-	struct ib_qp_attr attr = { .qp_state = IB_QPS_INIT, .port_num = 1 };
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_INIT, .port_num = port };
 	struct ib_qp_init_attr init_attr = {
 		.qp_type = IB_QPT_RC,
 		.send_cq = cq,
@@ -40,7 +40,7 @@ static int ask_with_qp(struct mlx5_core_dev *mdev, struct ib_pd *pd, struct ib_c
 }
 
 /* Returns the id, or a negative errno. */
-int mlx5_stat_find_default_set(struct ib_device *ibdev, struct mlx5_core_dev *mdev)
+int mlx5_stat_find_default_set(struct ib_device *ibdev, struct mlx5_core_dev *mdev, u32 port)
 {
 	struct ib_cq_init_attr cq_attr = { .cqe = 2 };
 	struct ib_pd *pd;
@@ -55,7 +55,7 @@ int mlx5_stat_find_default_set(struct ib_device *ibdev, struct mlx5_core_dev *md
 	if (IS_ERR(cq)) {
 		ret = PTR_ERR(cq);
 	} else {
-		ret = ask_with_qp(mdev, pd, cq);
+		ret = ask_with_qp(mdev, pd, cq, port);
 		ib_destroy_cq(cq);
 	}
 	ib_dealloc_pd(pd);

@@ -47,7 +47,9 @@ static enum rdmastat_obstacle obstacle(void *priv, u32 port)
 
 	if (MLX5_CAP_GEN(mdev, port_type) != MLX5_CAP_PORT_TYPE_ETH)
 		return RDMASTAT_OBSTACLE_LINK_LAYER;
-	if (!namespace_of(mdev, TX) || !namespace_of(mdev, RX) ||
+	/* A rule does not say which port it is for. */
+	if (dev->ibdev->phys_port_cnt > 1 || is_mdev_switchdev_mode(mdev) ||
+	    !namespace_of(mdev, TX) || !namespace_of(mdev, RX) ||
 	    !MLX5_CAP_FLOWTABLE_RDMA_TX(mdev, flow_counter) ||
 	    !MLX5_CAP_FLOWTABLE_RDMA_RX(mdev, flow_counter))
 		return RDMASTAT_OBSTACLE_NO_STEERING;

@@ -5,6 +5,7 @@
 
 #include <compat/config.h>
 #include <linux/mlx5/driver.h>
+#include <linux/mlx5/eswitch.h>
 #include <linux/mlx5/fs.h>
 
 /* Older headers have the field, the last before this one, as reserved. */
@@ -59,6 +60,24 @@ static inline void compat_mlx5_set_counter(struct mlx5_flow_destination *to,
 
 /* Older headers have no name for this type of object. */
 #define compat_mlx5_has_macsec(mdev)	(MLX5_CAP_GEN_64(mdev, general_obj_types) & BIT_ULL(0x27))
+
+/* The other members of a bond, one at each call. *@i starts at 0. */
+static inline struct mlx5_core_dev *compat_mlx5_next_peer(struct mlx5_core_dev *mdev, int *i)
+{
+#ifdef HAVE_MLX5_LAG_NEXT_PEER
+	return mlx5_lag_get_next_peer_mdev(mdev, i);
+#else
+	return (*i)++ ? NULL : mlx5_lag_get_peer_mdev(mdev);
+#endif
+}
+
+/* In switchdev mode, the port of the RDMA device that is the physical one. */
+static inline u32 compat_mlx5_uplink_port(struct mlx5_core_dev *mdev)
+{
+	if (!IS_ENABLED(CONFIG_MLX5_ESWITCH))
+		return 0;
+	return mlx5_eswitch_vport_rep(mdev->priv.eswitch, MLX5_VPORT_UPLINK)->vport_index + 1;
+}
 
 /* Has bitmask, of the free command slots, and max_reg_cmds. */
 #ifdef HAVE_MLX5_CMD_VARS

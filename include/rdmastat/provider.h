@@ -25,12 +25,23 @@
  *	fails. The QPs of that set are then given to ``query_qp``.
  * @RDMASTAT_FLUSHES: In the same: the part of those that an orderly teardown
  *	causes too.
+ * @RDMASTAT_RARE: The driver lacks it, and firmware may leave it empty. It is shown
+ *	once it is above zero, and has no sysfs file.
+ * @RDMASTAT_SUM: A sum whose terms come and go. A fall that is no wrap leaves its
+ *	total as it is. It is not polled.
+ * @RDMASTAT_LINK_TX: All the bytes or packets that the port has sent. If the driver
+ *	has no ``counters`` folder, it fills a standard file there.
+ * @RDMASTAT_LINK_RX: The same for those received.
  */
 enum rdmastat_counter_flags {
 	RDMASTAT_GAUGE		= BIT(0),
 	RDMASTAT_OPTIONAL	= BIT(1),
 	RDMASTAT_FAILURES	= BIT(2),
 	RDMASTAT_FLUSHES	= BIT(3),
+	RDMASTAT_RARE		= BIT(4),
+	RDMASTAT_SUM		= BIT(5),
+	RDMASTAT_LINK_TX	= BIT(6),
+	RDMASTAT_LINK_RX	= BIT(7),
 };
 
 /**
@@ -55,8 +66,8 @@ enum rdmastat_unit {
  * @offset: For the provider's use: where the value is in the reply.
  * @needs: The features, as bits of the provider's choosing, that a device must
  *	have. Without them the counter is absent.
- * @width: Bits in hardware, 1 to 64. When a narrower counter falls, it has
- *	wrapped. When a 64-bit one falls, it has restarted from zero.
+ * @width: Bits in hardware, 1 to 64. When a 64-bit counter falls, it has restarted
+ *	from zero. A narrower one has wrapped, unless it cannot have gained that much.
  * @unit: An &enum rdmastat_unit.
  * @flags: Any of &enum rdmastat_counter_flags.
  */
@@ -85,13 +96,15 @@ enum rdmastat_scope {
  * @scope: Ports or the device.
  * @counters: The counters. Where the driver has counters of its own, it decides
  *	names and order: these replace their namesakes, and of the rest only
- *	optional ones are added.
+ *	optional and rare ones are added.
  * @num_counters: The length of @counters.
  * @query: Store the raw value of each ``counters[i]`` in ``values[i]``. Return
  *	how many were stored (later ones become absent), or a negative errno.
  *	Never reset the hardware. Runs on a workqueue and may sleep for as long
  *	as the firmware takes. Calls for one family and port never overlap;
  *	others may. Not called while all of @counters are disabled.
+ * @by_driver: There is no @query. The driver fills its namesakes of @counters,
+ *	which only say how those behave.
  */
 struct rdmastat_family {
 	const char *name;
@@ -99,6 +112,7 @@ struct rdmastat_family {
 	const struct rdmastat_counter *counters;
 	unsigned int num_counters;
 	int (*query)(void *priv, u32 port, u64 *values);
+	bool by_driver;
 };
 
 /**
@@ -302,6 +316,48 @@ struct rdmastat_meter_ops {
 };
 
 /**
+ * enum rdmastat_ethernet - what explains loss on an Ethernet link
+ * @RDMASTAT_RX_PAUSE: Pause frames received, of all priorities.
+ * @RDMASTAT_TX_PAUSE: Those sent.
+ * @RDMASTAT_RX_PAUSE_US: For how many microseconds the peer has paused us.
+ * @RDMASTAT_TX_PAUSE_US: For how many we have paused the peer.
+ * @RDMASTAT_RX_DISCARDS: Good frames that found no buffer.
+ * @RDMASTAT_TX_DISCARDS: Good frames that could not be sent.
+ * @RDMASTAT_RX_CRC_ERRORS: Frames with a wrong checksum.
+ * @RDMASTAT_FEC_CORRECTED: Blocks that FEC has repaired.
+ * @RDMASTAT_FEC_UNCORRECTABLE: Those that it could not.
+ * @RDMASTAT_LINK_DOWN_EVENTS: How often the link has gone down.
+ * @RDMASTAT_NUM_ETHERNET: How many those are.
+ */
+enum rdmastat_ethernet {
+	RDMASTAT_RX_PAUSE,
+	RDMASTAT_TX_PAUSE,
+	RDMASTAT_RX_PAUSE_US,
+	RDMASTAT_TX_PAUSE_US,
+	RDMASTAT_RX_DISCARDS,
+	RDMASTAT_TX_DISCARDS,
+	RDMASTAT_RX_CRC_ERRORS,
+	RDMASTAT_FEC_CORRECTED,
+	RDMASTAT_FEC_UNCORRECTABLE,
+	RDMASTAT_LINK_DOWN_EVENTS,
+	RDMASTAT_NUM_ETHERNET
+};
+
+/**
+ * struct rdmastat_link_ops - reading a port's link
+ * @query_state: Fill in the state, the physical state, and the active width and speed.
+ *	Return 0 or a negative errno: -EOPNOTSUPP to have the driver asked.
+ * @query_ethernet: Store the zeroed values, by &enum rdmastat_ethernet. Return 0 or a
+ *	negative errno: -EOPNOTSUPP if the port has none.
+ *
+ * Both run as a family's ``query`` does.
+ */
+struct rdmastat_link_ops {
+	int (*query_state)(void *priv, u32 port, struct ib_port_attr *attr);
+	int (*query_ethernet)(void *priv, u32 port, u64 *values);
+};
+
+/**
  * struct rdmastat_attachment - what a provider says of one device
  * @priv: Passed to every later callback.
  * @features: Compared with each counter's ``needs``.
@@ -312,6 +368,15 @@ struct rdmastat_meter_ops {
  * @default_set: With @direct, the id of the set that counts the QPs that are in no other.
  * @direct: Optional, with hardware sets.
  * @meters: Optional, with hardware sets.
+ * @default_sets: Optional. In place of @default_set, one for each port from the first.
+ * @admit: Optional. Asked before a port or its link is read through the driver, and told
+ *	whether queries have timed out. Return 0, or -EBUSY to spare firmware the command.
+ * @link: Optional. Without it, the link is read through the driver.
+ * @uplink: If the other ports represent functions, the one that has a link. Else 0.
+ * @no_link_errors: Firmware refuses the driver's query of the link's error counters.
+ * @bonded: The device stands for all the functions of its adapter.
+ * @variant: Optional. It serves the device in the provider's place, and has the same
+ *	name, driver and ``attach``.
  */
 struct rdmastat_attachment {
 	void *priv;
@@ -323,6 +388,13 @@ struct rdmastat_attachment {
 	u8 default_set;
 	const struct rdmastat_direct_ops *direct;
 	const struct rdmastat_meter_ops *meters;
+	const u8 *default_sets;
+	int (*admit)(void *priv, bool timed_out);
+	const struct rdmastat_link_ops *link;
+	u32 uplink;
+	bool no_link_errors;
+	bool bonded;
+	const struct rdmastat_provider *variant;
 };
 
 /**

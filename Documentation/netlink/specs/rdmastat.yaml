@@ -5,8 +5,8 @@ protocol: genetlink
 uapi-header: uapi/rdmastat.h
 
 doc: |
-  RDMA counters that nldev has no command for. Every command is a dump that
-  needs no privilege, and shows the caller's network namespace what it may see.
+  RDMA counters that nldev has no command for. Unless a command is marked
+  admin-perm, it is a dump that shows any caller what its namespace may see.
 
 definitions:
   -
@@ -425,6 +425,44 @@ attribute-sets:
         doc: |
           The kernel's enum rdma_driver_id. A counter's name can mean different
           things in two drivers.
+      -
+        name: link-state
+        type: u32
+        doc: The port's state, as in nldev. Absent until it has been read.
+      -
+        name: phys-state
+        type: u32
+        doc: Its physical state, likewise.
+      -
+        name: rate
+        type: u32
+        doc: In Mb/s. Drivers make one up for a port that has no signal.
+      -
+        name: ethernet
+        type: flag
+        doc: The link layer is Ethernet.
+      -
+        name: link-lost
+        type: flag
+        doc: The port has been up and is not, and that was not dismissed.
+      -
+        name: netdev
+        type: string
+        doc: The port's interface, if it is in the reader's namespace.
+      -
+        name: pci
+        type: string
+        doc: The address of its PCI function, or of a subfunction's parent.
+      -
+        name: function
+        type: string
+        doc: The device's PCI function or subfunction. Absent for software.
+      -
+        name: resets
+        type: u32
+        doc: |
+          How often that function has lost its RDMA device and got it back. If it
+          has, time says when it last lost it.
   -
     name: counter
     attributes:
@@ -437,6 +475,10 @@ attribute-sets:
       -
         name: value
         type: u64
+      -
+        name: saturated
+        type: flag
+        doc: It has stopped at its ceiling, and so misses what comes.
   -
     name: family
     attributes:
@@ -617,6 +659,9 @@ operations:
             - unchecked
             - ignores-direct
             - gap
+            - function
+            - resets
+            - time
             - owner-bytes
             - obstacle
             - missed-rules
@@ -783,6 +828,81 @@ operations:
             - dev-index
             - port
             - owner-bytes
+    -
+      name: link-get
+      doc: |
+        A message for each port that has a link, which a representor has not.
+        Only the host gets the counters. They are totals, which go on when
+        hardware's are cleared.
+      attribute-set: rdmastat
+      dump:
+        request:
+          attributes:
+            - dev-index
+            - max-age
+        reply:
+          attributes:
+            - dev-index
+            - dev-name
+            - driver
+            - port
+            - link-state
+            - phys-state
+            - rate
+            - ethernet
+            - link-lost
+            - netdev
+            - pci
+            - counter
+    -
+      name: vanished-get
+      doc: |
+        For the initial namespace, a message for each device that a function
+        has lost, and that is neither back nor dismissed. ended says when.
+      attribute-set: rdmastat
+      dump:
+        reply:
+          attributes:
+            - dev-index
+            - dev-name
+            - driver
+            - function
+            - ended
+    -
+      name: raw-get
+      doc: |
+        A message for each port, with the counters that both the provider and
+        the driver can read, as firmware has them now. With ask-driver they are
+        read through the driver. One that cannot be read is left out.
+      attribute-set: rdmastat
+      flags: [admin-perm]
+      dump:
+        request:
+          attributes:
+            - dev-index
+            - ask-driver
+        reply:
+          attributes:
+            - dev-index
+            - dev-name
+            - driver
+            - port
+            - counter
+    -
+      name: dismiss
+      doc: |
+        Forget a device that has vanished, with its totals. With a port, stop
+        reporting that it has lost its link. With an owner that has ended, take
+        that and its failures off the record.
+      attribute-set: rdmastat
+      flags: [admin-perm]
+      do:
+        request:
+          attributes:
+            - dev-index
+            - port
+            - owner-kind
+            - owner-id
 
 mcast-groups:
   list:

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _RDMASTAT_MODEL_SNAPSHOT_LINK_H
+#define _RDMASTAT_MODEL_SNAPSHOT_LINK_H
+
+#include "view.h"
+
+void rdmastat_refresh_links(const struct rdmastat_view *view);
+rdmastat_snapshot_fn rdmastat_snapshot_link;
+
+#endif
