@@ -13,6 +13,8 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c) >= 0.14
+BuildRequires:  pkgconfig(libibverbs)
+BuildRequires:  pkgconfig(libmlx5)
 BuildRequires:  pkgconfig(libmnl)
 BuildRequires:  pkgconfig(libutf8proc)
 BuildRequires:  pkgconfig(ncursesw)
@@ -99,6 +101,8 @@ dkms remove %{name}/%{version} --all || :
 %{_bindir}/rdmastat
 %{_prefix}/lib/systemd/system/rdmastat-metrics.*
 %{_prefix}/lib/udev/rules.d/90-rdmastat.rules
+%dir %{_prefix}/libexec/%{name}
+%{_prefix}/libexec/%{name}/loopback
 %{_datadir}/bash-completion/completions/rdmastat
 %{_datadir}/%{name}
 %{_mandir}/man[58]/rdmastat.*
@@ -107,5 +111,6 @@ dkms remove %{name}/%{version} --all || :
 %license LICENSE
 %{_prefix}/lib/modprobe.d/50-rdmastat.conf
 %{_prefix}/lib/modules-load.d/rdmastat.conf
-%{_prefix}/libexec/%{name}
+%dir %{_prefix}/libexec/%{name}
+%{modules}
 %{source_dir}

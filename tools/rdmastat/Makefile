@@ -23,7 +23,7 @@ need = $(1) >/dev/null 2>&1 || { \
 .PHONY: all install counters prerequisites
 .DELETE_ON_ERROR:
 
-all: $(O)/rdmastat $(pages)
+all: $(O)/rdmastat $(O)/loopback $(pages)
 
 prerequisites:
 	@$(call need,command -v $(firstword $(CC)),gcc)
@@ -33,6 +33,7 @@ prerequisites:
 	@$(call need,$(PKG_CONFIG) --exists libutf8proc,libutf8proc-dev,utf8proc-devel)
 	@$(call need,$(CC) -E -include uthash.h -xc /dev/null,uthash-dev,uthash-devel)
 	@$(call need,$(PKG_CONFIG) --exists ncursesw,libncurses-dev,ncurses-devel)
+	@$(call need,$(PKG_CONFIG) --exists libibverbs libmlx5,libibverbs-dev,rdma-core-devel)
 	@$(call need,command -v $(RST2MAN),python3-docutils)
 	@mkdir -p $(sort $(dir $(objects)))
 
@@ -42,6 +43,10 @@ $(O)/%.o: %.c $(wildcard */*.h */*.def */*/*.def) ../../include/uapi/rdmastat.h 
 
 $(O)/rdmastat: $(objects)
 	$(CC) $(LDFLAGS) -o $@ $^ $$($(PKG_CONFIG) --libs $(libraries))
+
+$(O)/loopback: $(wildcard ../loopback/*.[ch]) util/base.h | prerequisites
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) \
+		$$($(PKG_CONFIG) --cflags --libs libibverbs libmlx5)
 
 $(pages): $(O)/%: $(docs)/man/%.rst | prerequisites
 	$(RST2MAN) --strict $< $@
@@ -64,7 +69,7 @@ install: all
 	install -D -m 644 -t $(to)/lib/systemd/system $(system)/rdmastat-metrics.timer
 	$(call install_located,rdmastat-metrics.service,$(to)/lib/systemd/system)
 	$(call install_located,90-rdmastat.rules,$(to)/lib/udev/rules.d)
-	install -D -m 755 -t $(to)/libexec/rdmastat $(system)/modules
+	install -D -m 755 -t $(to)/libexec/rdmastat $(system)/modules $(O)/loopback
 	$(call install_located,50-rdmastat.conf,$(to)/lib/modprobe.d)
 	test -e $(DESTDIR)/etc/rdmastat.conf || \
 		install -D -m 644 -t $(DESTDIR)/etc $(system)/rdmastat.conf

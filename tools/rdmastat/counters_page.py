@@ -9,7 +9,7 @@ import textwrap
 
 INTRODUCTION = """\
 .. SPDX-License-Identifier: GPL-2.0
-.. "make counters" writes this page from tools/rdmastat/model/counters.def.
+.. "make counters" writes this page from tools/rdmastat/model/*.def.
 
 ========
 Counters
@@ -27,6 +27,9 @@ follow from the names and from the InfiniBand transport.
 hns, irdma and mlx4, which this page leaves out. Most of their meanings follow
 from the names and from the drivers' source. Those of ionic are not known,
 since its firmware names them.
+
+A port that represents an mlx5 function has that function's counters, with
+``vport_`` before their names.
 
 .. contents:: Groups"""
 

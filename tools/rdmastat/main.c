@@ -6,8 +6,10 @@
 #include "cmd/apply.h"
 #include "cmd/explain.h"
 #include "cmd/failures.h"
+#include "cmd/link.h"
 #include "cmd/metrics.h"
 #include "cmd/run.h"
+#include "cmd/selftest.h"
 #include "cmd/show.h"
 #include "cmd/status.h"
 #include "cmd/top.h"
@@ -30,6 +32,8 @@ static const struct command {
 	  "ports' and devices' counters, or their rates" },
 	{ "top", "[VIEW] [INTERVAL [COUNT]]", "c", run_top,
 	  "who is causing what, live" },
+	{ "link", "[INTERVAL [COUNT]]", "aco", show_links,
+	  "each link's state, rate, throughput and errors" },
 	{ "owner", "[INTERVAL [COUNT]]", "acos", show_owners,
 	  "the counts of each job, container and kernel user" },
 	{ "run", "-- COMMAND...", "aco", run_command,
@@ -46,6 +50,10 @@ static const struct command {
 	  "applications' flow counters" },
 	{ "status", "", "no", run_status,
 	  "whether the numbers are fresh and whole" },
+	{ "dismiss", "DEV[/PORT]...", "", run_dismiss,
+	  "stop reporting a vanished device or a lost link" },
+	{ "selftest", "[DEV...]", "oI", run_selftest,
+	  "whether the numbers are right on this hardware" },
 	{ "explain", "[NAME...]", "o", run_explain,
 	  "what a counter or status means, and what to check" },
 	{ "metrics", "", "co", run_metrics,
@@ -72,6 +80,7 @@ static void print_help(void)
 	      "      --failing            only those that have failed\n"
 	      "      --follow             go on printing failures as they come\n"
 	      "      --merge              rank the endpoints in FILEs of many nodes' failures\n"
+	      "      --intrusive          also make connections fail, on an idle device\n"
 	      "  -o, --output FILE        replace FILE with the output, in one step\n"
 	      "  -f, --file FILE          the settings to apply (/etc/rdmastat.conf)\n"
 	      "  -n, --dry-run            change nothing, and ask no firmware\n"
@@ -93,13 +102,6 @@ static const struct command *find_command(char ***words)
 		if (!strcmp(commands[i].name, name))
 			return &commands[i];
 	fail(EXIT_USAGE, "unknown command \"%s\", try \"rdmastat --help\"", name);
-}
-
-static void add_devices(struct filter *filter, char *patterns)
-{
-	for (char *pattern; (pattern = strsep(&patterns, ","));)
-		if (!filter_add_device(filter, pattern))
-			fail(EXIT_USAGE, "\"%s\" is not DEVICE or DEVICE/PORT", pattern);
 }
 
 static void add_counters(struct filter *filter, char *patterns)
@@ -163,6 +165,9 @@ static void take_option(struct options *options, int option)
 	case 'M':
 		options->merge = true;
 		break;
+	case 'I':
+		options->intrusive = true;
+		break;
 	case 'h':
 		print_help();
 		exit(EXIT_SUCCESS);
@@ -200,6 +205,7 @@ int main(int argc, char **argv)
 		{ "failing", no_argument, NULL, 'E' },
 		{ "follow", no_argument, NULL, 'F' },
 		{ "merge", no_argument, NULL, 'M' },
+		{ "intrusive", no_argument, NULL, 'I' },
 		/* These were short enough before the others came. */
 		{ "o", required_argument, NULL, 'o' },
 		{ "f", required_argument, NULL, 'f' },

@@ -26,7 +26,7 @@ _rdmastat() {
 	done
 
 	case $previous,$current,$command in
-	-d,* | --device,*)
+	-d,* | --device,* | *,[!-]*,dismiss | *,,dismiss | *,[!-]*,selftest | *,,selftest)
 		mapfile -t COMPREPLY < <(_rdmastat_devices "$current")
 		return
 		;;
@@ -36,12 +36,15 @@ _rdmastat() {
 		;;
 	*,-*,*)
 		offer='--json --device --counter --all --since --owner --peer --failing'
-		offer+=' --follow --merge --output --file --dry-run --help --version'
+		offer+=' --follow --merge --intrusive --output --file --dry-run --help --version'
 		;;
 	*,failures) compopt -o default ;;
 	-c,* | --counter,* | *,explain) offer=$(_rdmastat_counters) ;;
 	top,*,top) offer='port container process mr owner' ;;
-	*,) offer='show top owner run qp failures netns mr flow status explain metrics apply' ;;
+	*,)
+		offer='show top link owner run qp failures netns mr flow status dismiss selftest'
+		offer+=' explain metrics apply'
+		;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "$offer" -- "$current")
 }

@@ -92,3 +92,74 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $value }} connections to {{ $labels.peer }} have failed: run "rdmastat failures".'
+
+      - alert: RdmaLinkLost
+        expr: rdmastat_link_lost == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} has been up, and is not."
+
+      # Once may be a restart of the switch.
+      - alert: RdmaLinkFlaps
+        expr: |
+          increase(rdmastat_port_link_downed_total[15m]) > 2
+          or increase(rdmastat_port_link_down_events_phy_total[15m]) > 2
+        labels: {severity: critical}
+        annotations:
+          summary: The link of {{ $labels.device }}/{{ $labels.port }} keeps going down.
+
+      # The last two are what damaged symbols do on Ethernet.
+      - alert: RdmaSymbolErrors
+        expr: |
+          increase(rdmastat_port_symbol_error_total[15m]) > 30
+          or increase(rdmastat_port_rx_crc_errors_phy_total[15m]) > 30
+          or increase(rdmastat_port_fec_uncorrectable_blocks_total[15m]) > 30
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} receives damaged data: check its cable."
+
+      # Its peers are the ports of the same name on the other nodes.
+      - alert: RdmaLinkSlow
+        expr: |
+          rdmastat_link_rate_bytes_per_second < on (job, device, port) group_left
+            quantile by (job, device, port) (0.5, rdmastat_link_rate_bytes_per_second)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is slower than its peers."
+
+      # Paused for half of each second. Drivers other than mlx5 count only the frames.
+      - alert: RdmaPauseStorm
+        expr: |
+          rate(rdmastat_port_rx_pause_duration_total[2m]) > 500000
+          or rate(rdmastat_port_tx_pause_duration_total[2m]) > 500000
+          or (
+            rate(rdmastat_port_rx_pause_frames_total[2m])
+            + rate(rdmastat_port_tx_pause_frames_total[2m])
+            unless rdmastat_port_rx_pause_duration_total
+          ) > 10000
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The link of {{ $labels.device }}/{{ $labels.port }} is paused most of the time.
+
+      # On a busy port, port_xmit_wait gets there in hours.
+      - alert: RdmaLinkCounterStuck
+        expr: rdmastat_link_counter_saturated{counter!="port_xmit_wait"} == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.counter }} of {{ $labels.device }}/{{ $labels.port }} is stuck at its ceiling."
+
+      - alert: RdmaDeviceVanished
+        expr: rdmastat_vanished == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }} has vanished from {{ $labels.function }}."
+
+      - alert: RdmaDeviceReset
+        expr: increase(rdmastat_resets_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} has been reset, which ended its jobs' QPs."

@@ -92,3 +92,83 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, device: mana_0, port: "1"}
             exp_annotations: {summary: Requests on mana_0/1 ran out of retries.}
+  - interval: 1m
+    input_series:
+      - {series: 'rdmastat_link_lost{device="a",port="1"}', values: 1x20}
+      - {series: 'rdmastat_link_lost{device="b",port="1"}', values: 0x14 1 0x5}
+      - {series: 'rdmastat_port_link_downed_total{device="a",port="1"}', values: 0+1x20}
+      - {series: 'rdmastat_port_link_downed_total{device="b",port="1"}', values: 12x9 13x10}
+      - {series: 'rdmastat_port_link_down_events_phy_total{device="c",port="1"}', values: 0+1x20}
+      - {series: 'rdmastat_port_symbol_error_total{device="a",port="1"}', values: 0+10x20}
+      - {series: 'rdmastat_port_symbol_error_total{device="b",port="1"}', values: 4000x20}
+      - {series: 'rdmastat_port_rx_crc_errors_phy_total{device="c",port="1"}', values: 0+10x20}
+      - {series: 'rdmastat_port_fec_uncorrectable_blocks_total{device="d",port="1"}', values: 0+10x20}
+      - {series: 'rdmastat_link_rate_bytes_per_second{instance="n1",device="a",port="1"}', values: 50x20}
+      - {series: 'rdmastat_link_rate_bytes_per_second{instance="n2",device="a",port="1"}', values: 50x20}
+      - {series: 'rdmastat_link_rate_bytes_per_second{instance="n3",device="a",port="1"}', values: 25x20}
+      - {series: 'rdmastat_link_rate_bytes_per_second{instance="n1",device="b",port="1"}', values: 12x20}
+      - {series: 'rdmastat_link_rate_bytes_per_second{instance="n2",device="b",port="1"}', values: 12x20}
+      - {series: 'rdmastat_port_rx_pause_duration_total{device="a",port="1"}', values: 0+54000000x20}
+      - {series: 'rdmastat_port_rx_pause_duration_total{device="b",port="1"}', values: 0+600000x20}
+      - {series: 'rdmastat_port_rx_pause_frames_total{device="b",port="1"}', values: 0+6000000x20}
+      - {series: 'rdmastat_port_tx_pause_frames_total{device="b",port="1"}', values: 0+6000000x20}
+      - {series: 'rdmastat_port_rx_pause_frames_total{device="c",port="1"}', values: 0+6000000x20}
+      - {series: 'rdmastat_port_tx_pause_frames_total{device="c",port="1"}', values: 0+6000000x20}
+      - {series: 'rdmastat_port_tx_pause_duration_total{device="d",port="1"}', values: 0+54000000x20}
+      - {series: 'rdmastat_link_counter_saturated{device="a",port="1",counter="symbol_error"}', values: 1x20}
+      - {series: 'rdmastat_link_counter_saturated{device="a",port="1",counter="port_xmit_wait"}', values: 1x20}
+      - {series: 'rdmastat_vanished{device="a",function="0000:3b:00.0"}', values: 1x20}
+      - {series: 'rdmastat_vanished{device="b",function="0000:3b:00.1"}', values: 0x14 1 0x5}
+      - {series: 'rdmastat_resets_total{device="b"}', values: 0x9 1x10}
+      - {series: 'rdmastat_resets_total{device="c"}', values: 3x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: RdmaLinkLost
+        exp_alerts:
+          - exp_labels: {severity: critical, device: a, port: "1"}
+            exp_annotations: {summary: "a/1 has been up, and is not."}
+      - eval_time: 15m
+        alertname: RdmaLinkFlaps
+        exp_alerts:
+          - exp_labels: {severity: critical, device: a, port: "1"}
+            exp_annotations: {summary: "The link of a/1 keeps going down."}
+          - exp_labels: {severity: critical, device: c, port: "1"}
+            exp_annotations: {summary: "The link of c/1 keeps going down."}
+      - eval_time: 15m
+        alertname: RdmaSymbolErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, device: a, port: "1"}
+            exp_annotations: {summary: "a/1 receives damaged data: check its cable."}
+          - exp_labels: {severity: warning, device: c, port: "1"}
+            exp_annotations: {summary: "c/1 receives damaged data: check its cable."}
+          - exp_labels: {severity: warning, device: d, port: "1"}
+            exp_annotations: {summary: "d/1 receives damaged data: check its cable."}
+      - eval_time: 15m
+        alertname: RdmaLinkSlow
+        exp_alerts:
+          - exp_labels: {severity: warning, device: a, port: "1", instance: n3}
+            exp_annotations: {summary: "a/1 on n3 is slower than its peers."}
+      - eval_time: 15m
+        alertname: RdmaPauseStorm
+        exp_alerts:
+          - exp_labels: {severity: critical, device: a, port: "1"}
+            exp_annotations: {summary: "The link of a/1 is paused most of the time."}
+          - exp_labels: {severity: critical, device: c, port: "1"}
+            exp_annotations: {summary: "The link of c/1 is paused most of the time."}
+          - exp_labels: {severity: critical, device: d, port: "1"}
+            exp_annotations: {summary: "The link of d/1 is paused most of the time."}
+      - eval_time: 15m
+        alertname: RdmaLinkCounterStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, device: a, port: "1", counter: symbol_error}
+            exp_annotations: {summary: "symbol_error of a/1 is stuck at its ceiling."}
+      - eval_time: 15m
+        alertname: RdmaDeviceVanished
+        exp_alerts:
+          - exp_labels: {severity: critical, device: a, function: "0000:3b:00.0"}
+            exp_annotations: {summary: "a has vanished from 0000:3b:00.0."}
+      - eval_time: 15m
+        alertname: RdmaDeviceReset
+        exp_alerts:
+          - exp_labels: {severity: warning, device: b}
+            exp_annotations: {summary: "b has been reset, which ended its jobs' QPs."}

@@ -22,7 +22,7 @@ static bool is_optional_somewhere(const char *name)
 {
 	const struct counter_info *info = catalog_find(DRIVER_ANY, name);
 
-	return info && info->optional;
+	return info && info->presence == PRESENT_IF_ENABLED;
 }
 
 static int prepare_optional(struct change *change, struct config *config)

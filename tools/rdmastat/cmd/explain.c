@@ -57,6 +57,10 @@ static void add_matches(struct obstack *entries, const char *pattern)
 			common |= info->driver == DRIVER_ANY;
 		}
 	}
+	if (!found && catalog_find(DRIVER_MLX5, pattern)) {
+		obstack_ptr_grow(entries, catalog_find(DRIVER_MLX5, pattern));
+		return;
+	}
 	/* Some vendors name a counter after a completion status. */
 	if (!common)
 		found |= add_causes(entries, pattern);

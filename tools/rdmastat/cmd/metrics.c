@@ -16,8 +16,8 @@ int run_metrics(const struct options *options, char **words)
 	expect_no_more(words);
 	filter.since = METRICS_LINGER;
 	filter.failed_since = METRICS_LINGER;
-	sample = genl_try_sample(&filter, BIT(RECORD_PORT) | BIT(RECORD_OWNER) | WITH_DEVICES |
-					  WITH_FAILURES);
+	sample = genl_try_sample(&filter, BIT(RECORD_PORT) | BIT(RECORD_LINK) | BIT(RECORD_OWNER) |
+					  WITH_DEVICES | WITH_VANISHED | WITH_FAILURES);
 	loaded = sample;
 	/* There is output even so, lest the last values go on being scraped. */
 	if (!loaded)

@@ -14,6 +14,23 @@ bool options_want_zeros(const struct options *options)
 	return options->all || options->filter.num_counters;
 }
 
+void add_devices(struct filter *filter, char *patterns)
+{
+	for (char *pattern; (pattern = strsep(&patterns, ","));)
+		if (!filter_add_device(filter, pattern))
+			fail(EXIT_USAGE, "\"%s\" is not DEVICE or DEVICE/PORT", pattern);
+}
+
+/* The filter of @options, for a command whose arguments name devices too. */
+struct filter filter_with_devices(const struct options *options, char **words)
+{
+	struct filter filter = options->filter;
+
+	for (; *words; words++)
+		add_devices(&filter, *words);
+	return filter;
+}
+
 void expect_no_more(char **words)
 {
 	if (*words)

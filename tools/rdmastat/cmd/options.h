@@ -15,11 +15,14 @@ struct options {
 	bool dry_run;
 	bool follow;
 	bool merge;
+	bool intrusive;
 	const char *output;
 	const char *config;
 };
 
 bool options_want_zeros(const struct options *options);
+void add_devices(struct filter *filter, char *patterns);
+struct filter filter_with_devices(const struct options *options, char **words);
 void expect_no_more(char **words);
 struct schedule parse_schedule(char **words);
 double parse_duration(const char *text);

@@ -13,7 +13,7 @@
 #include "out/file.h"
 #include "sys/genl.h"
 
-#define OWN	(BIT(RECORD_OWNER) | ONLY_OWN)
+#define OWN	(BIT(RECORD_OWNER) | ONLY_OWN | WITH_FAILURES)
 
 /* As in the shell. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -34,22 +34,6 @@ static void keep_gains(struct record *record)
 	record->num_values = kept;
 }
 
-/* A read may give values that are a lifespan old, so let that pass first. */
-static struct sample *take_fresh(const struct filter *filter)
-{
-	struct schedule pause = { .due = clock_now() };
-	struct sample *sample = genl_sample(filter, OWN | ONLY_NAMES);
-
-	genl_need_owners(sample);
-	for_each(const struct record, record, sample->records[RECORD_OWNER])
-		if (record->usage.lifespan_ms / 1000.0 > pause.interval)
-			pause.interval = record->usage.lifespan_ms / 1000.0;
-	pause.due += pause.interval;
-	schedule_sleep(&pause);
-	sample_free(sample);
-	return genl_sample(filter, OWN | WITH_FAILURES);
-}
-
 /* A process of its own, so that nothing which goes wrong here can reach the command. */
 static __noreturn void meter(const struct options *options, int line)
 {
@@ -58,11 +42,11 @@ static __noreturn void meter(const struct options *options, int line)
 
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	output_begin(options->output);
-	before = take_fresh(&options->filter);
+	before = genl_fresh_sample(&options->filter, OWN);
 	if (write(line, &byte, 1) < 0 || read(line, &byte, 1) < 0)
 		fail(EXIT_FAILURE, "cannot wait for the command: %m");
 
-	after = take_fresh(&options->filter);
+	after = genl_fresh_sample(&options->filter, OWN);
 	rates_compute(after, before);
 	failures_subtract(after, before);
 	for_each(struct record, record, after->records[RECORD_OWNER])

@@ -5,5 +5,6 @@
 #include "cmd/options.h"
 
 int run_status(const struct options *options, char **words);
+int run_dismiss(const struct options *options, char **words);
 
 #endif

@@ -17,10 +17,14 @@ const char * const unit_names[] = {
 	[UNIT_PACKETS] = "packets",
 	[UNIT_BYTES] = "bytes",
 	[UNIT_PAGES] = "pages",
+	[UNIT_WORDS] = "words",
+	[UNIT_TICKS] = "ticks",
+	[UNIT_MICROSECONDS] = "microseconds",
 	[UNIT_NONE] = "none",
 };
 
 const char * const driver_names[] = {
+	[DRIVER_MLX5] = "mlx5",
 	[DRIVER_MLX4] = "mlx4",
 	[DRIVER_CXGB4] = "cxgb4",
 	[DRIVER_BNXT_RE] = "bnxt_re",
@@ -31,16 +35,19 @@ const char * const driver_names[] = {
 	[DRIVER_ERDMA] = "erdma",
 };
 
-#define ENTRY(name, optional, kind, unit, role, meaning, check) \
-	{ name, GROUP, DRIVER, optional, KIND_##kind, UNIT_##unit, ROLE_##role, meaning, check },
-#define COUNTER(name, ...)	ENTRY(#name, false, __VA_ARGS__)
-#define OPTIONAL(name, ...)	ENTRY(#name, true, __VA_ARGS__)
+#define ENTRY(name, when, kind, unit, role, meaning, check)				\
+	{ name, GROUP, DRIVER, PRESENT_##when, KIND_##kind, UNIT_##unit, ROLE_##role,	\
+	  meaning, check },
+#define COUNTER(name, ...)	ENTRY(#name, ALWAYS, __VA_ARGS__)
+#define OPTIONAL(name, ...)	ENTRY(#name, IF_ENABLED, __VA_ARGS__)
+#define RARE(name, ...)		ENTRY(#name, ABOVE_ZERO, __VA_ARGS__)
 /* For a name that is no identifier. */
-#define NAMED(name, ...)	ENTRY(name, false, __VA_ARGS__)
+#define NAMED(name, ...)	ENTRY(name, ALWAYS, __VA_ARGS__)
 
 const struct counter_info catalog[] = {
 #define DRIVER DRIVER_ANY
 #include "model/counters.def"
+#include "model/link.def"
 #undef DRIVER
 #include "model/vendors/bnxt_re.def"
 #include "model/vendors/cxgb4.def"
@@ -53,18 +60,25 @@ const struct counter_info catalog[] = {
 	{}
 };
 
-/* @driver's own entry, or else the first of counters.def, or else NULL. */
+/* The entries of any driver come first. */
+static const struct counter_info *find_common(const char *name)
+{
+	for (const struct counter_info *info = catalog; info->driver == DRIVER_ANY; info++)
+		if (!strcmp(info->name, name))
+			return info;
+	return NULL;
+}
+
+/* @driver's own entry, or else the first that is any driver's, or else NULL. */
 const struct counter_info *catalog_find(uint32_t driver, const char *name)
 {
-	const struct counter_info *common = NULL;
+	static const char representor[] = "vport_";
 
-	for (const struct counter_info *info = catalog; info->name; info++) {
-		if (info->driver == DRIVER_ANY) {
-			if (!common && !strcmp(info->name, name))
-				common = info;
-		} else if (info->driver == driver && !fnmatch(info->name, name, 0)) {
+	for (const struct counter_info *info = catalog; driver && info->name; info++)
+		if (info->driver == driver && !fnmatch(info->name, name, 0))
 			return info;
-		}
-	}
-	return common;
+	/* A port that represents a function has that one's counters. */
+	if (driver == DRIVER_MLX5 && !strncmp(name, representor, strlen(representor)))
+		name += strlen(representor);
+	return find_common(name);
 }

@@ -7,7 +7,19 @@
 /* Only a gauge can fall. */
 enum counter_kind { KIND_TRAFFIC, KIND_ERROR, KIND_CONGESTION, KIND_PAGING, KIND_GAUGE };
 
-enum counter_unit { UNIT_EVENTS, UNIT_PACKETS, UNIT_BYTES, UNIT_PAGES, UNIT_NONE };
+enum counter_unit {
+	UNIT_EVENTS,
+	UNIT_PACKETS,
+	UNIT_BYTES,
+	UNIT_PAGES,
+	UNIT_WORDS,
+	UNIT_TICKS,
+	UNIT_MICROSECONDS,
+	UNIT_NONE
+};
+
+/* When the module sends a counter. */
+enum counter_presence { PRESENT_ALWAYS, PRESENT_IF_ENABLED, PRESENT_ABOVE_ZERO };
 
 /* What a counter is to "top", whatever its driver calls it. */
 enum counter_role {
@@ -31,6 +43,7 @@ enum counter_role {
 /* The values of enum rdma_driver_id, of which older headers lack some. */
 enum driver {
 	DRIVER_ANY	= 0,
+	DRIVER_MLX5	= 1,
 	DRIVER_MLX4	= 2,
 	DRIVER_CXGB4	= 4,
 	DRIVER_BNXT_RE	= 6,
@@ -47,7 +60,7 @@ struct counter_info {
 	const char *name;
 	const char *group;
 	enum driver driver;
-	bool optional;
+	enum counter_presence presence;
 	enum counter_kind kind;
 	enum counter_unit unit;
 	enum counter_role role;

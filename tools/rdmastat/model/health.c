@@ -4,6 +4,8 @@
 #include <uapi/rdmastat.h>
 
 #include "model/health.h"
+#include "model/link.h"
+#include "util/text.h"
 
 static const struct {
 	uint32_t bit;
@@ -47,6 +49,8 @@ static bool feeds(const struct family *family, const struct record *record, bool
 	    (record->kind == RECORD_OWNER && record_is_over(record)))
 		return false;
 
+	if (!strncmp(family->name, "link-", strlen("link-")))
+		return record->kind == RECORD_LINK;
 	if (!strcmp(family->name, "bytes"))
 		return record->kind == RECORD_OWNER || record->kind == RECORD_NETNS ||
 		       (record->kind == RECORD_PORT && !sees_node);
@@ -59,6 +63,7 @@ static bool feeds(const struct family *family, const struct record *record, bool
 							    !strcmp(family->name, "sets");
 	case RECORD_FLOW:
 		return !strcmp(family->name, "flows");
+	case RECORD_LINK:
 	case RECORD_QP:
 	case RECORD_FAILURE:
 		return false;
@@ -122,6 +127,18 @@ static const char *why_no_jobs(const struct caller *caller, const struct device 
 	return NULL;
 }
 
+static void note_what_is_lost(struct obstack *arena, struct device *device)
+{
+	add_text(arena, &device->notes,
+		 "without its provider, any counters may wrap, and start again at a reset");
+	if (!device->has_missed_binds)
+		return;
+	add_text(arena, &device->notes,
+		 "without its provider, the limit of sets is a guess, and failures have no cause");
+	add_text(arena, &device->notes,
+		 "without its provider, QPs that bypass verbs may count for nobody");
+}
+
 static void find_notes(struct sample *sample, struct device *device)
 {
 	const char *note = why_no_jobs(&sample->caller, device);
@@ -129,6 +146,14 @@ static void find_notes(struct sample *sample, struct device *device)
 
 	if (note)
 		add_text(arena, &device->notes, note);
+	if (device->declined)
+		note_what_is_lost(arena, device);
+	if (device->resets)
+		add_text(arena, &device->notes,
+			 arena_printf(arena,
+				      "it has been reset %u time%s, last at %s, which ended its QPs",
+				      device->resets, device->resets == 1 ? "" : "s",
+				      text_date(arena, device->reset_at)));
 	if (device->ignores_direct)
 		add_text(arena, &device->notes,
 			 "its provider has devx=0, so QPs that bypass verbs may count for nobody");
@@ -154,9 +179,46 @@ static void find_byte_problems(struct obstack *arena, struct device *device)
 	}
 }
 
+static void assess_link(struct obstack *arena, struct device *device, const struct record *record)
+{
+	const struct link *link = record->link;
+	uint32_t port = record->key.port;
+	bool errors = false;
+
+	if (link->lost)
+		add_problem(arena, device,
+			    arena_printf(arena,
+					 "port %u has lost its link and is %s: see \"rdmastat link\", or \"rdmastat dismiss\"",
+					 port, link_state_name(link)));
+	else if (link->has_state && !link_is_active(link))
+		add_text(arena, &device->notes,
+			 arena_printf(arena, "port %u is %s", port, link_state_name(link)));
+
+	for_each_value(value, record) {
+		bool is_error = counter_is(value->counter, KIND_ERROR);
+
+		errors |= is_error && value->total;
+		if (value->saturated)
+			add_text(arena, is_error ? &device->problems : &device->notes,
+				 arena_printf(arena,
+					      "%s of port %u is stuck at its ceiling: clear it with \"perfquery -R\"",
+					      value->counter->name, port));
+	}
+	if (errors)
+		add_text(arena, &device->notes,
+			 arena_printf(arena,
+				      "the link of port %u has had errors, see \"rdmastat link\"",
+				      port));
+}
+
 static void find_problems(struct obstack *arena, struct device *device)
 {
-	if (!device->provider)
+	if (device->vanished_at)
+		add_problem(arena, device,
+			    arena_printf(arena,
+					 "it vanished from %s at %s: see the kernel log, or \"rdmastat dismiss\"",
+					 device->function, text_date(arena, device->vanished_at)));
+	else if (!device->provider)
 		add_problem(arena, device, "rdmastat is not attached to it, see the kernel log");
 	if (device->decline_error && device->decline_error != EOPNOTSUPP)
 		add_problem(arena, device,
@@ -195,6 +257,9 @@ bool health_find_problems(struct sample *sample)
 		find_notes(sample, device);
 		find_problems(&sample->arena, device);
 		find_byte_problems(&sample->arena, device);
+		for_each(const struct record, link, sample->records[RECORD_LINK])
+			if (link->key.ifindex == device->ifindex)
+				assess_link(&sample->arena, device, link);
 		if (device->problems)
 			any = true;
 	}

@@ -5,6 +5,7 @@
 #include "model/causes.h"
 #include "model/failures.h"
 #include "model/health.h"
+#include "model/link.h"
 #include "model/metrics.h"
 
 #define NAME_SIZE	128
@@ -108,10 +109,57 @@ static void add_values(struct builder *b, const char *scope, const struct record
 		}
 		if (info)
 			add_value(b, "counter", scope, "_total", value);
-		/* Programs know those that counters.def lacks by their bare names. */
-		if (!info || (info->driver && !catalog_find(DRIVER_ANY, value->counter->name)))
+		if (value->counter->untyped)
 			add_value(b, "untyped", scope, "", value);
 	}
+}
+
+static void add_link_value(struct builder *b, const struct record *link, const struct value *value)
+{
+	const struct record *port = sample_find(b->sample, RECORD_PORT, &link->key);
+	const char *name = value->counter->name;
+
+	start_labels(b, link->key.ifindex, link->key.port);
+	/* A driver may have one of these names among its own counters. */
+	if (!strcmp(name, LINK_TX_BYTES) || !strcmp(name, LINK_RX_BYTES))
+		add(b, "counter", arena_printf(b->arena, "rdmastat_%s_total", name), value->total,
+		    value->counter->info->meaning);
+	else if (!port || !record_value(port, name, 0))
+		add_value(b, "counter", "port", "_total", value);
+	if (!value->saturated)
+		return;
+
+	start_labels(b, link->key.ifindex, link->key.port);
+	add_label(b, "counter", name);
+	add(b, "gauge", "rdmastat_link_counter_saturated", 1,
+	    "The counter has stopped at its ceiling, and misses what comes.");
+}
+
+static void add_link(struct builder *b, const struct record *record)
+{
+	const struct link *link = record->link;
+
+	for_each_value(value, record)
+		add_link_value(b, record, value);
+
+	start_labels(b, record->key.ifindex, record->key.port);
+	if (link->has_state) {
+		add(b, "gauge", "rdmastat_link_up", link_is_active(link),
+		    "Whether the port is active.");
+		add(b, "gauge", "rdmastat_link_lost", link->lost,
+		    "Whether the port has been up and is not, unless that was dismissed.");
+	}
+	if (link_has_rate(link))
+		add(b, "gauge", "rdmastat_link_rate_bytes_per_second", link->mbps * 125000ULL,
+		    "The rate that the link has come up with.");
+
+	start_labels(b, record->key.ifindex, record->key.port);
+	add_label(b, "link_layer", link_layer_name(link));
+	if (link->netdev)
+		add_label(b, "netdev", link->netdev);
+	if (link->pci)
+		add_label(b, "pci", link->pci);
+	add(b, "gauge", "rdmastat_link_info", 1, "Where the port is.");
 }
 
 static void add_netns(struct builder *b, const struct record *record)
@@ -268,12 +316,36 @@ static void add_family(struct builder *b, const struct device *device, const str
 	}
 }
 
-static void add_device(struct builder *b, const struct device *device)
+static void add_health(struct builder *b, const struct device *device)
 {
-	start_labels(b, device->ifindex, 0);
 	add(b, "gauge", "rdmastat_healthy",
 	    !device->problems && !is_blind_to(b->sample, device->ifindex),
 	    "Whether rdmastat status finds nothing wrong with the device.");
+}
+
+/* Another device may have taken the name of one that has vanished. */
+static void add_function(struct builder *b, const struct device *device)
+{
+	start_labels(b, device->ifindex, 0);
+	add_label(b, "function", device->function);
+	add(b, "gauge", "rdmastat_vanished", !!device->vanished_at,
+	    "Whether the function has lost its RDMA device, unless that was dismissed.");
+	if (device->vanished_at)
+		add_health(b, device);
+	else
+		add(b, "counter", "rdmastat_resets_total", device->resets,
+		    "Times that the function has lost its RDMA device, and got it back.");
+}
+
+static void add_device(struct builder *b, const struct device *device)
+{
+	if (device->function)
+		add_function(b, device);
+	if (device->vanished_at)
+		return;
+
+	start_labels(b, device->ifindex, 0);
+	add_health(b, device);
 	if (device->has_sets) {
 		add(b, "gauge", "rdmastat_sets", device->sets, "Counter sets in use.");
 		add(b, "gauge", "rdmastat_sets_limit", device->max_sets,
@@ -314,6 +386,8 @@ const struct metric *metrics_of(struct sample *sample, bool loaded)
 		start_labels(&b, port->key.ifindex, port->key.port);
 		add_values(&b, port->key.port ? "port" : "device", port);
 	}
+	for_each(const struct record, link, sample->records[RECORD_LINK])
+		add_link(&b, link);
 	for_each(const struct record, netns, sample->records[RECORD_NETNS])
 		add_netns(&b, netns);
 	for_each(const struct record, owner, sample->records[RECORD_OWNER]) {

@@ -23,11 +23,11 @@ static const enum sum sum_of_role[NUM_ROLES] = {
 unsigned int view_records(enum view view)
 {
 	static const unsigned int kinds[NUM_VIEWS] = {
-		[VIEW_PORT] = BIT(RECORD_PORT),
-		[VIEW_CONTAINER] = BIT(RECORD_PORT) | BIT(RECORD_OWNER),
+		[VIEW_PORT] = BIT(RECORD_PORT) | BIT(RECORD_LINK),
+		[VIEW_CONTAINER] = BIT(RECORD_PORT) | BIT(RECORD_LINK) | BIT(RECORD_OWNER),
 		[VIEW_PROCESS] = BIT(RECORD_PORT) | BIT(RECORD_SET) | BIT(RECORD_MR),
 		[VIEW_MR] = BIT(RECORD_MR),
-		[VIEW_OWNER] = BIT(RECORD_PORT) | BIT(RECORD_OWNER),
+		[VIEW_OWNER] = BIT(RECORD_PORT) | BIT(RECORD_LINK) | BIT(RECORD_OWNER),
 	};
 
 	return kinds[view];
@@ -97,23 +97,26 @@ static struct row *row_for(struct obstack *arena, struct ranking *ranking,
 	return row;
 }
 
+static void add_rate(struct obstack *arena, struct row *row, const struct value *value)
+{
+	struct rate *rate;
+
+	LL_SEARCH_SCALAR(row->rates, rate, counter, value->counter);
+	if (!rate) {
+		rate = arena_new(arena, struct rate);
+		rate->counter = value->counter;
+		LL_APPEND(row->rates, rate);
+	}
+	rate->rate += value->rate;
+}
+
 /* Without the counters that @except has, if there is one. */
 static void add_record(struct obstack *arena, struct row *row, const struct record *record,
 		       const struct record *except)
 {
-	struct rate *rate;
-
-	for_each_value(value, record) {
-		if (!value->has_rate || (except && record_value(except, value->counter->name, 0)))
-			continue;
-		LL_SEARCH_SCALAR(row->rates, rate, counter, value->counter);
-		if (!rate) {
-			rate = arena_new(arena, struct rate);
-			rate->counter = value->counter;
-			LL_APPEND(row->rates, rate);
-		}
-		rate->rate += value->rate;
-	}
+	for_each_value(value, record)
+		if (value->has_rate && !(except && record_value(except, value->counter->name, 0)))
+			add_rate(arena, row, value);
 	if (!row->stale)
 		row->stale = record->stale;
 	if (!row->mishaps && record->kind == RECORD_OWNER)
@@ -163,14 +166,29 @@ static bool has_own_row(const struct sample *sample, const struct record *part, 
 	       (!identity->whole_port || sample->caller.sees_node);
 }
 
+/* A link's traffic is all its owners', so only a view of ports has it. */
+static void add_link(struct obstack *arena, struct row *row, const struct record *link,
+		     const struct record *port, enum view view)
+{
+	row->cable = link;
+	row->stale = row->stale ?: link->stale;
+	for_each_value(value, link)
+		if (value->has_rate && !record_value(port, value->counter->name, 0) &&
+		    (view == VIEW_PORT || !counter_is(value->counter, KIND_TRAFFIC)))
+			add_rate(arena, row, value);
+}
+
 static void add_port(struct sample *sample, struct ranking *ranking, const struct record *port)
 {
 	bool by_owner = ranking->view == VIEW_CONTAINER || ranking->view == VIEW_OWNER;
 	const struct record *host = by_owner ? host_of(sample, port) : NULL;
+	const struct record *link = sample_find(sample, RECORD_LINK, &port->key);
 	struct row *row = row_for(&sample->arena, ranking, port, NULL);
 
 	row->counted = host;
 	add_record(&sample->arena, row, port, host);
+	if (link)
+		add_link(&sample->arena, row, link, port, ranking->view);
 }
 
 static void add_part(struct sample *sample, struct ranking *ranking, const struct record *part)
@@ -211,9 +229,17 @@ static void add_to_sum(struct row *row, enum sum sum, double rate)
 	row->has_sums |= BIT(sum);
 }
 
+/* Time cannot be added to events, and a busy link always waits a little. */
+static bool counts_congestion(const struct counter *counter)
+{
+	return counter_is(counter, KIND_CONGESTION) && counter->info->unit != UNIT_TICKS &&
+	       counter->info->unit != UNIT_MICROSECONDS;
+}
+
 static void add_up(struct row *row)
 {
 	const struct rate *by_role[NUM_ROLES] = {};
+	unsigned int has_totals;
 
 	for_each(const struct rate, rate, row->rates) {
 		const struct counter_info *info = rate->counter->info;
@@ -222,17 +248,24 @@ static void add_up(struct row *row)
 			continue;
 		if (info->kind == KIND_ERROR)
 			add_to_sum(row, SUM_ERRORS, rate->rate);
-		else if (info->kind == KIND_CONGESTION)
+		else if (counts_congestion(rate->counter))
 			add_to_sum(row, SUM_CONGESTION, rate->rate);
 		/* Totals of one role count the same thing: the catalog's first stands for all. */
-		if (info->role >= ROLE_FIRST_PART)
-			add_to_sum(row, sum_of_role[info->role], rate->rate);
-		else if (!by_role[info->role] || info < by_role[info->role]->counter->info)
+		if (!by_role[info->role] || info < by_role[info->role]->counter->info)
 			by_role[info->role] = rate;
 	}
-	for (int role = ROLE_NONE + 1; role < NUM_ROLES; role++)
+	for (int role = ROLE_NONE + 1; role < ROLE_FIRST_PART; role++)
 		if (by_role[role])
 			add_to_sum(row, sum_of_role[role], by_role[role]->rate);
+
+	has_totals = row->has_sums;
+	for_each(const struct rate, rate, row->rates) {
+		const struct counter_info *info = rate->counter->info;
+		enum counter_role role = info ? info->role : ROLE_NONE;
+
+		if (role >= ROLE_FIRST_PART && !(has_totals & BIT(sum_of_role[role])))
+			add_to_sum(row, sum_of_role[role], rate->rate);
+	}
 }
 
 /* Errors say more than congestion, and that more than traffic. */
@@ -241,7 +274,7 @@ static int weight(const struct counter *counter)
 	if (counter_is(counter, KIND_ERROR) ||
 	    (counter->info && counter->info->role == ROLE_FAULTS))
 		return 3;
-	return counter_is(counter, KIND_CONGESTION) ? 2 : 1;
+	return counts_congestion(counter) ? 2 : 1;
 }
 
 static const struct rate *most_telling(const struct row *row)
@@ -302,12 +335,18 @@ static void summarise(struct row *row, const struct row *before)
 	extend(&row->traffic, row->has_sums & BIT(SUM_PACKETS) ? row->sums[SUM_PACKETS] : traffic);
 }
 
+static bool has_lost_link(const struct row *row)
+{
+	return row->cable && row->cable->link->lost;
+}
+
 /* A row stays above the quiet ones for as long as its trouble is in its history. */
 static int worst_first(const void *first, const void *second)
 {
 	const struct row *a = *(struct row * const *)first, *b = *(struct row * const *)second;
 
-	return compare(b->sums[SUM_ERRORS], a->sums[SUM_ERRORS]) ?:
+	return compare(has_lost_link(b), has_lost_link(a)) ?:
+	       compare(b->sums[SUM_ERRORS], a->sums[SUM_ERRORS]) ?:
 	       compare(b->sums[SUM_FAULTS], a->sums[SUM_FAULTS]) ?:
 	       compare(b->trouble.sum, a->trouble.sum) ?:
 	       compare(b->sums[SUM_CONGESTION], a->sums[SUM_CONGESTION]) ?:

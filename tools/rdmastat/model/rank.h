@@ -46,6 +46,8 @@ struct row {
 	/* NULL in a port's row, which has what the others do not. */
 	const struct owner *owner;
 	const char *who, *link;
+	/* In a port's row, the record of its link, if there is one. */
+	const struct record *cable;
 	const struct stale *stale;
 	const struct mishap *mishaps;
 	/* The module has counted it, so the other rows need not be taken away. */

@@ -22,15 +22,21 @@ static bool omits_zeros(const struct record *record)
 	       (record->usage.missed_binds || record->usage.uncounted_qps);
 }
 
+static bool is_rare(const struct counter *counter)
+{
+	return counter->info && counter->info->presence == PRESENT_ABOVE_ZERO;
+}
+
 /* What is new has counted from zero, unless its device has just come, or come back. */
 static bool has_a_past(const struct record *record, const struct sample *previous)
 {
 	if (record->kind == RECORD_OWNER && !record_is_hosts(record))
 		return (time_t)(record->owner.identity->started / 1000) < previous->date - 1;
-	return record->kind == RECORD_PORT || record->kind == RECORD_OWNER;
+	return record->kind == RECORD_PORT || record->kind == RECORD_LINK ||
+	       record->kind == RECORD_OWNER;
 }
 
-/* A counter that was unknown, has fallen, or may be catching up has no rate. */
+/* A counter that was unknown, has fallen, is stuck or may be catching up has no rate. */
 static void rate_record(struct record *record, const struct record *before, double seconds)
 {
 	static const struct value zero;
@@ -43,9 +49,10 @@ static void rate_record(struct record *record, const struct record *before, doub
 
 		if (before)
 			last = record_value(before, value->counter->name, value - record->values);
-		if (!last && omits_zeros(before))
+		if (!last && (omits_zeros(before) || (is_rare(value->counter) && !before->stale)))
 			last = &zero;
 		value->has_rate = last && value->total >= last->total &&
+				  !(value->saturated && value->total == last->total) &&
 				  !counter_is(value->counter, KIND_GAUGE);
 		value->gain = value->has_rate ? value->total - last->total : 0;
 		value->rate = value->gain / seconds;

@@ -37,6 +37,7 @@ const struct counter *sample_counter(struct sample *sample, struct device *devic
 	counter = arena_new(&sample->arena, struct counter);
 	counter->name = text_copy_valid(&sample->arena, name);
 	counter->info = catalog_find(device->driver, name);
+	counter->untyped = !counter->info || !catalog_find(DRIVER_ANY, name);
 	HASH_ADD_KEYPTR(hh, device->counters, key, strlen(key), counter);
 	return counter;
 }
@@ -54,6 +55,33 @@ struct device *sample_device(struct sample *sample, uint32_t ifindex, const char
 	device->ifname = text_copy_valid(&sample->arena, ifname);
 	LL_APPEND(sample->devices, device);
 	return device;
+}
+
+void sample_add_value(struct sample *sample, struct record *record, const char *name,
+		      uint64_t total, bool saturated)
+{
+	struct device *device = sample_device(sample, record->key.ifindex, record->ifname);
+	size_t size = record->num_values * sizeof(*record->values);
+	struct value *values = arena_zalloc(&sample->arena, size + sizeof(*values));
+
+	if (size)
+		memcpy(values, record->values, size);
+	values[record->num_values++] = (struct value){
+		.counter = sample_counter(sample, device, name),
+		.total = total,
+		.saturated = saturated,
+	};
+	record->values = values;
+}
+
+/* The first record of @kind for the port of @key, or NULL. */
+const struct record *sample_find(const struct sample *sample, enum record_kind kind,
+				 const struct record_key *key)
+{
+	for_each(const struct record, record, sample->records[kind])
+		if (record->key.ifindex == key->ifindex && record->key.port == key->port)
+			return record;
+	return NULL;
 }
 
 /* 0 if the MR has no such counter, and else one more than its faults. */

@@ -16,6 +16,8 @@ struct counter {
 	const char *name;
 	/* NULL if the catalog lacks it. */
 	const struct counter_info *info;
+	/* Programs know its metric by the bare name, as it had no type at first. */
+	bool untyped;
 	UT_hash_handle hh;
 };
 
@@ -26,6 +28,8 @@ struct value {
 	uint64_t gain;
 	double rate;
 	bool has_rate;
+	/* It has stopped at its ceiling, so it may have more. */
+	bool saturated;
 };
 
 /* What an owner is known by, for all its life. What is not known is 0 or NULL. */
@@ -73,6 +77,7 @@ enum record_kind {
 	RECORD_SET,
 	RECORD_MR,
 	RECORD_FLOW,
+	RECORD_LINK,
 	RECORD_QP,
 	RECORD_FAILURE,
 	NUM_RECORD_KINDS
@@ -123,6 +128,18 @@ struct mishap {
 	struct mishap *next;
 };
 
+/* The cable of a port. What is not known is 0 or NULL. */
+struct link {
+	bool has_state;
+	/* As in nldev. */
+	uint32_t state, phys_state;
+	uint32_t mbps;
+	bool ethernet;
+	/* It has been up, and the operator has not dismissed that it is not. */
+	bool lost;
+	const char *netdev, *pci;
+};
+
 struct record {
 	enum record_kind kind;
 	struct record_key key;
@@ -143,6 +160,7 @@ struct record {
 			struct mishap *mishaps;
 		} usage;
 		struct connection *connection;
+		struct link *link;
 		struct {
 			uint64_t size;
 		} mr;
@@ -205,6 +223,10 @@ struct device {
 	bool ignores_direct;
 	/* The longest that the module was unloaded, if a wrap may have been missed. */
 	uint64_t gap_ms;
+	/* Its PCI function or subfunction. The times are in milliseconds since 1970, or 0. */
+	const char *function;
+	uint32_t resets;
+	uint64_t reset_at, vanished_at;
 	struct owner_bytes *owner_bytes;
 	struct family *families;
 	struct problem *problems;
@@ -231,6 +253,8 @@ struct sample {
 	/* Since the sample that the rates are against, or 0 if there are none. */
 	double interval;
 	struct caller caller;
+	/* The module is new enough to tell of links, resets and raw values. */
+	bool knows_links;
 	struct record *records[NUM_RECORD_KINDS];
 	struct device *devices;
 };
@@ -245,6 +269,10 @@ const struct counter *sample_counter(struct sample *sample, struct device *devic
 				     const char *name);
 struct device *sample_device(struct sample *sample, uint32_t ifindex, const char *ifname);
 void sample_sort_mrs(struct sample *sample);
+void sample_add_value(struct sample *sample, struct record *record, const char *name,
+		      uint64_t total, bool saturated);
+const struct record *sample_find(const struct sample *sample, enum record_kind kind,
+				 const struct record_key *key);
 
 bool counter_is(const struct counter *counter, enum counter_kind kind);
 const char *counter_rate_unit(const struct counter *counter);

@@ -34,6 +34,19 @@ bool filter_add_device(struct filter *filter, const char *pattern)
 	return selector_parse(&filter->devices[filter->num_devices++], pattern);
 }
 
+/* A device's name may have what would be wildcards in it. */
+void filter_add_exact_device(struct filter *filter, const char *name)
+{
+	char *pattern = need(calloc(2 * strlen(name) + 1, 1));
+
+	for (char *end = pattern; *name; name++) {
+		*end++ = '\\';
+		*end++ = *name;
+	}
+	filter_add_device(filter, pattern);
+	free(pattern);
+}
+
 /* @pattern is not copied. */
 void filter_add_counter(struct filter *filter, const char *pattern)
 {

@@ -54,6 +54,14 @@ void print_time(const char *key, uint64_t milliseconds)
 	print_field(key, text);
 }
 
+/* End the line, with the families of @record that are stale. */
+void print_end(const struct record *record)
+{
+	for_each(const struct stale, stale, record->stale)
+		printf("%s%s", stale == record->stale ? " STALE " : ",", stale->family);
+	putchar_unlocked('\n');
+}
+
 void print_wrapped(const char *text)
 {
 	for (const char *line = text; *line; line = text)

@@ -3,9 +3,11 @@
 #include <uapi/rdmastat.h>
 
 #include "model/health.h"
+#include "model/link.h"
 #include "model/names.h"
 #include "out/json.h"
 #include "out/json_qp.h"
+#include "out/json_trial.h"
 #include "out/json_value.h"
 
 static void add_netns(struct json_object *object, const struct owner *owner)
@@ -118,6 +120,36 @@ static void add_flow(struct json_object *object, const struct record *record)
 	add_totals(object, record);
 }
 
+static void add_saturated(struct json_object *object, const struct record *link)
+{
+	struct json_object *names = NULL;
+
+	for_each_value(value, link) {
+		if (!value->saturated)
+			continue;
+		names = names ?: add(object, "saturated", json_object_new_array());
+		append(names, json_object_new_string(value->counter->name));
+	}
+}
+
+static void add_link(struct json_object *object, const struct record *record)
+{
+	const struct link *link = record->link;
+
+	add_device(object, record->key.ifindex, record->ifname);
+	add_number(object, "port", record->key.port);
+	add_text(object, "state", link_state_name(link));
+	add_text(object, "physical_state", link_phys_state_name(link));
+	add(object, "lost", json_object_new_boolean(link->lost));
+	if (link_has_rate(link))
+		add_number(object, "rate", link->mbps * 1000000ULL);
+	add_text(object, "link_layer", link_layer_name(link));
+	add_text(object, "netdev", link->netdev);
+	add_text(object, "pci", link->pci);
+	add_totals(add(object, "counters", json_object_new_object()), record);
+	add_saturated(object, record);
+}
+
 static struct json_object *append_record(struct json_object *array, const struct record *record)
 {
 	struct json_object *object = append(array, json_object_new_object());
@@ -126,6 +158,8 @@ static struct json_object *append_record(struct json_object *array, const struct
 		add_mr(object, record);
 	else if (record->kind == RECORD_FLOW)
 		add_flow(object, record);
+	else if (record->kind == RECORD_LINK)
+		add_link(object, record);
 	else if (record->kind == RECORD_QP)
 		json_add_connection(object, record);
 	else
@@ -143,17 +177,32 @@ static void print_records(const struct record *records, bool zeros)
 	print(array);
 }
 
+static void add_rates(struct json_object *object, const struct record *record)
+{
+	struct json_object *rates = add(object, "rates", json_object_new_object());
+
+	for_each_value(value, record)
+		if (value->has_rate)
+			add_real(rates, value->counter->name, value->rate);
+}
+
+static void print_links(const struct record *links, bool zeros)
+{
+	struct json_object *array = json_object_new_array();
+
+	for_each(const struct record, link, links)
+		add_rates(append_record(array, link), link);
+	print(array);
+}
+
 static void print_rates(const struct record *records, double interval, time_t time, bool zeros)
 {
 	struct json_object *array = json_object_new_array();
 
 	for_each(const struct record, record, records) {
 		struct json_object *object = append_record(array, record);
-		struct json_object *rates = add(object, "rates", json_object_new_object());
 
-		for_each_value(value, record)
-			if (value->has_rate)
-				add_real(rates, value->counter->name, value->rate);
+		add_rates(object, record);
 		add_real(object, "interval", interval);
 		add_number(object, "time", time);
 	}
@@ -195,6 +244,13 @@ static void add_status(struct json_object *object, const struct device *device)
 	}
 	if (device->has_missed_binds)
 		add_number(object, "missed_binds", device->missed_binds);
+	add_text(object, "function", device->function);
+	if (device->vanished_at)
+		add_real(object, "vanished", device->vanished_at / 1000.0);
+	else if (device->function)
+		add_number(object, "resets", device->resets);
+	if (device->resets)
+		add_real(object, "last_reset", device->reset_at / 1000.0);
 	add(object, "healthy", json_object_new_boolean(!device->problems));
 }
 
@@ -276,6 +332,8 @@ static void print_changes(const struct change *changes, struct obstack *arena)
 const struct printer json_printer = {
 	.records = print_records,
 	.rates = print_rates,
+	.links = print_links,
+	.trials = json_print_trials,
 	.status = print_status,
 	.catalog = print_catalog,
 	.metrics = print_metrics,
@@ -335,6 +393,10 @@ static void add_row(struct json_object *object, const struct row *row, enum view
 	if (row->owner)
 		add_row_owner(object, row, view);
 	add_text(object, "who", row->who);
+	if (row->cable) {
+		add_text(object, "state", link_state_name(row->cable->link));
+		add_saturated(object, row->cable);
+	}
 
 	rates = add(object, "rates", json_object_new_object());
 	for_each(const struct rate, rate, row->rates)

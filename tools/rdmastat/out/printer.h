@@ -7,6 +7,7 @@
 #include "model/config.h"
 #include "model/failures.h"
 #include "model/metrics.h"
+#include "model/trial.h"
 
 /*
  * A format of output. @zeros asks for counters that a format might leave out, and
@@ -15,6 +16,8 @@
 struct printer {
 	void (*records)(const struct record *records, bool zeros);
 	void (*rates)(const struct record *records, double interval, time_t time, bool zeros);
+	void (*links)(const struct record *links, bool zeros);
+	void (*trials)(const struct trial *trials);
 	void (*status)(const struct device *devices);
 	void (*catalog)(const struct counter_info * const *entries);
 	void (*metrics)(const struct metric *metrics);

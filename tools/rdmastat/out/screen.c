@@ -8,6 +8,7 @@
 #include <wchar.h>
 
 #include "model/failures.h"
+#include "model/link.h"
 #include "model/names.h"
 #include "out/screen.h"
 #include "util/text.h"
@@ -172,6 +173,10 @@ static const char *cell_text(const struct row *row, const struct column *column,
 	if (!column->rank && (record->kind == RECORD_NETNS || record->kind == RECORD_OWNER) &&
 	    row->owner && record->usage.uncounted_qps)
 		return "NO SET";
+	if (!column->rank && row->cable && row->cable->link->lost)
+		return "DOWN";
+	if (!column->rank && row->cable && link_first_stuck(row->cable) && !row->sums[SUM_ERRORS])
+		return "STUCK";
 
 	switch (column->cell) {
 	case CELL_LINK:
@@ -191,7 +196,8 @@ static const char *cell_text(const struct row *row, const struct column *column,
 
 static attr_t colour_of(const struct row *row)
 {
-	if (row->sums[SUM_ERRORS] || row->sums[SUM_FAULTS])
+	if (row->sums[SUM_ERRORS] || row->sums[SUM_FAULTS] ||
+	    (row->cable && (row->cable->link->lost || link_first_stuck(row->cable))))
 		return A_BOLD | COLOR_PAIR(RED);
 	return row->sums[SUM_CONGESTION] || row->stale ? COLOR_PAIR(YELLOW) : A_NORMAL;
 }
@@ -236,12 +242,25 @@ static int put_wrapped(int y, int end, const char *text)
 	return y;
 }
 
+static void describe_cable(struct obstack *arena, const struct record *cable)
+{
+	const struct value *stuck = link_first_stuck(cable);
+
+	obstack_printf(arena, "state %s  ", link_state_name(cable->link));
+	if (link_has_rate(cable->link))
+		obstack_printf(arena, "rate %g Gb/s  ", cable->link->mbps / 1e3);
+	if (stuck)
+		obstack_printf(arena, "%s is stuck at its ceiling", stuck->counter->name);
+}
+
 static const char *describe_owner(struct obstack *arena, const struct row *row, enum view view)
 {
 	const struct owner owner = row->owner ? *row->owner : (struct owner){};
 	struct name names[MAX_NAMES];
 
 	obstack_printf(arena, "link %s  ", row->link);
+	if (row->cable)
+		describe_cable(arena, row->cable);
 	if (view == VIEW_OWNER && owner.identity) {
 		for (size_t i = 0, num = names_list(owner.identity, names); i < num; i++)
 			obstack_printf(arena, "%s %s  ", names[i].key, names[i].value);

@@ -5,10 +5,12 @@
 #include "out/fields.h"
 #include "out/prometheus.h"
 #include "out/text.h"
+#include "out/text_link.h"
 #include "out/text_qp.h"
 #include "util/text.h"
 
 #define FAMILY_ROW	"    %-5s %-11s %-8s %10s %10s %8s\n"
+#define DETAIL_COLUMN	21
 
 static void print_owner(const struct owner *owner)
 {
@@ -19,13 +21,6 @@ static void print_owner(const struct owner *owner)
 		print_number("pid", owner->pid);
 	print_field("comm", owner->comm);
 	print_field("cgroup", owner->cgroup);
-}
-
-static void end_line(const struct record *record)
-{
-	for_each(const struct stale, stale, record->stale)
-		printf("%s%s", stale == record->stale ? " STALE " : ",", stale->family);
-	putchar_unlocked('\n');
 }
 
 /* Returns how many lines that took. */
@@ -44,7 +39,7 @@ static int print_totals(const struct record *record, bool zeros)
 
 static void print_port(const struct record *record, bool zeros)
 {
-	end_line(record);
+	print_end(record);
 	if (!print_totals(record, zeros))
 		puts(record->num_values ? "    (all are zero)" : "    (no counters)");
 }
@@ -63,7 +58,7 @@ static void print_netns(const struct record *record)
 {
 	print_owner(&record->owner);
 	print_usage(record);
-	end_line(record);
+	print_end(record);
 	print_totals(record, true);
 }
 
@@ -80,7 +75,7 @@ static void print_identity(const struct record *record, bool zeros)
 		print_time("end", identity->ended);
 	if (!record_is_over(record) || record->usage.missed_binds)
 		print_usage(record);
-	end_line(record);
+	print_end(record);
 
 	text_print_mishaps(record);
 	if (print_totals(record, zeros))
@@ -127,7 +122,7 @@ static void print_mr(const struct record *record)
 		fputs_unlocked("\n   ", stdout);
 	for (; value; value = next_in_catalog(record, value))
 		print_number(value->counter->name, value->total);
-	end_line(record);
+	print_end(record);
 }
 
 static void print_flow(const struct record *record)
@@ -141,7 +136,7 @@ static void print_flow(const struct record *record)
 	print_number("flows", record->flow.flows);
 	for_each_value(value, record)
 		print_number(value->counter->name, value->total);
-	end_line(record);
+	print_end(record);
 }
 
 static void print_records(const struct record *records, bool zeros)
@@ -200,7 +195,7 @@ static int print_rates_of(const struct record *record, const char *clock, bool z
 	}
 	if (record->stale) {
 		start_rate(record, clock);
-		end_line(record);
+		print_end(record);
 		lines++;
 	}
 	return lines;
@@ -240,6 +235,8 @@ static void print_device(const struct device *device)
 		printf(" sets %u/%u", device->sets, device->max_sets);
 	if (device->has_missed_binds)
 		print_number("missed_binds", device->missed_binds);
+	if (device->resets)
+		print_number("resets", device->resets);
 	puts(device->problems ? " UNHEALTHY" : " healthy");
 
 	if (device->declined)
@@ -261,6 +258,24 @@ static void print_status(const struct device *devices)
 {
 	for_each(const struct device, device, devices)
 		print_device(device);
+}
+
+static void print_trials(const struct trial *trials)
+{
+	for_each(const struct trial, trial, trials) {
+		print_link(trial->ifname, 0);
+		print_field("provider", trial->provider);
+		print_field("firmware", trial->firmware);
+		putchar('\n');
+		for_each(const struct check, check, trial->checks) {
+			const char *text = check->detail, *line = text;
+
+			printf("    %-7s %-8s ", result_names[check->result], check->name);
+			for (int indent = 0; *line; line = text, indent = DETAIL_COLUMN)
+				printf("%*s%.*s\n", indent, "",
+				       text_next_line(&text, 80 - DETAIL_COLUMN), line);
+		}
+	}
 }
 
 static void print_catalog(const struct counter_info * const *entries)
@@ -288,6 +303,8 @@ static void print_changes(const struct change *changes, struct obstack *arena)
 const struct printer text_printer = {
 	.records = print_records,
 	.rates = print_rates,
+	.links = text_print_links,
+	.trials = print_trials,
 	.status = print_status,
 	.catalog = print_catalog,
 	.metrics = prometheus_print,

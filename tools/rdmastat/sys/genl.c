@@ -6,7 +6,9 @@
 
 #include "model/failures.h"
 #include "model/health.h"
+#include "model/link.h"
 #include "sys/genl.h"
+#include "sys/netdev.h"
 #include "sys/netlink.h"
 #include "sys/nldev.h"
 #include "sys/owners.h"
@@ -23,7 +25,7 @@ struct module {
 	/* Each load gives the family another number. 0 without the module. */
 	uint16_t family;
 	/* An upgrade leaves the old one running. */
-	bool has_owners, has_failures;
+	bool has_owners, has_failures, has_links;
 };
 
 static const uint8_t commands[NUM_RECORD_KINDS] = {
@@ -33,43 +35,29 @@ static const uint8_t commands[NUM_RECORD_KINDS] = {
 	[RECORD_SET] = RDMASTAT_CMD_SET_GET,
 	[RECORD_MR] = RDMASTAT_CMD_MR_GET,
 	[RECORD_FLOW] = RDMASTAT_CMD_FLOW_GET,
+	[RECORD_LINK] = RDMASTAT_CMD_LINK_GET,
 	[RECORD_QP] = RDMASTAT_CMD_QP_GET,
 	[RECORD_FAILURE] = RDMASTAT_CMD_FAILURE_GET,
 };
 
-static struct nlmsghdr *request(uint16_t type, uint8_t cmd, uint16_t flags)
+static struct nlmsghdr *request(uint16_t family, uint8_t cmd, uint16_t flags)
 {
-	struct nlmsghdr *nlh = netlink_request(type, flags);
-	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(nlh, sizeof(*genl));
-
-	genl->cmd = cmd;
-	genl->version = RDMASTAT_GENL_VERSION;
-	return nlh;
-}
-
-static int on_family(const struct nlmsghdr *nlh, void *data)
-{
-	const struct nlattr *last = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_MAXATTR);
-	const struct nlattr *id = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID);
-	struct module *module = data;
-
-	module->family = id ? mnl_attr_get_u16(id) : 0;
-	module->has_owners = last && mnl_attr_get_u32(last) >= RDMASTAT_A_OWNER_KIND;
-	module->has_failures = last && mnl_attr_get_u32(last) >= RDMASTAT_A_ASK_DRIVER;
-	return MNL_CB_OK;
+	return netlink_genl_request(family, RDMASTAT_GENL_VERSION, cmd, flags);
 }
 
 static struct module find_module(void)
 {
-	struct module module = {};
-	int error;
+	struct netlink_family family;
+	int error = netlink_find_family(RDMASTAT_GENL_NAME, &family);
 
-	mnl_attr_put_strz(request(GENL_ID_CTRL, CTRL_CMD_GETFAMILY, NLM_F_ACK),
-			  CTRL_ATTR_FAMILY_NAME, RDMASTAT_GENL_NAME);
-	error = netlink_talk(NETLINK_GENERIC, on_family, &module);
 	if (error && error != ENOENT)
 		fail(EXIT_FAILURE, "cannot look for the module: %s", netlink_explain(error));
-	return module;
+	return (struct module){
+		.family = family.id,
+		.has_owners = family.last_attr >= RDMASTAT_A_OWNER_KIND,
+		.has_failures = family.last_attr >= RDMASTAT_A_ASK_DRIVER,
+		.has_links = family.last_attr >= RDMASTAT_A_RESETS,
+	};
 }
 
 static void talk(mnl_cb_t parse, struct parser *parser)
@@ -121,7 +109,7 @@ static struct nlmsghdr *begin_dump(uint16_t family, uint8_t cmd, const struct pa
 }
 
 /* nldev does not list a device that is exclusive to another namespace. */
-static void list_devices(struct module module, struct parser *parser)
+static void list_devices(struct module module, struct parser *parser, unsigned int wanted)
 {
 	struct sample *sample = parser->sample;
 
@@ -129,13 +117,19 @@ static void list_devices(struct module module, struct parser *parser)
 		request(module.family, RDMASTAT_CMD_STATUS_GET, NLM_F_DUMP);
 		talk(parse_device_name, parser);
 	}
+	if (module.has_links && (wanted & WITH_VANISHED)) {
+		request(module.family, RDMASTAT_CMD_VANISHED_GET, NLM_F_DUMP);
+		talk(parse_vanished, parser);
+	}
 	nldev_list_devices(sample, parser->filter);
 	for_each(struct device, device, sample->devices)
-		device->elsewhere = !device->num_ports;
+		device->elsewhere = !device->num_ports && !device->vanished_at;
 }
 
 static unsigned int adapt(unsigned int wanted, struct module module)
 {
+	if (!module.has_links)
+		wanted &= ~BIT(RECORD_LINK);
 	if (!module.has_owners && (wanted & BIT(RECORD_OWNER)))
 		return (wanted & ~BIT(RECORD_OWNER)) | BIT(RECORD_NETNS);
 	if (!module.has_failures && (wanted & (BIT(RECORD_QP) | BIT(RECORD_FAILURE))))
@@ -146,39 +140,48 @@ static unsigned int adapt(unsigned int wanted, struct module module)
 	return wanted;
 }
 
+static void read_records(struct module module, struct parser *parser, unsigned int wanted)
+{
+	uint8_t cmd = wanted & RAW_VALUES ? RDMASTAT_CMD_RAW_GET : commands[parser->kind];
+	struct nlmsghdr *nlh = begin_dump(module.family, cmd, parser);
+
+	if (parser->kind == RECORD_OWNER || parser->kind >= RECORD_QP || (wanted & RAW_VALUES))
+		narrow(nlh, parser, wanted);
+	talk(parse_record, parser);
+}
+
 /* NULL without the module. One that knows no other owners gives namespaces in their place. */
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 {
 	bool from_firmware = (wanted & ~(PORTS_LAST | WITH_FAILURES)) != BIT(RECORD_MR);
 	struct parser parser = { .filter = filter };
 	struct module module = find_module();
-	struct nlmsghdr *nlh;
 
 	if (!module.family)
 		return NULL;
 
 	parser.sample = sample_new();
 	parser.sample->date = time(NULL);
+	parser.sample->knows_links = module.has_links;
 	if (module.has_owners) {
 		request(module.family, RDMASTAT_CMD_CALLER_GET, NLM_F_DUMP);
 		talk(parse_caller, &parser);
 		parser.sample->caller.has_cgroup2 = (wanted & WITH_DEVICES) && procfs_has_cgroup2();
 	}
 	if (filter->num_devices || (wanted & WITH_DEVICES))
-		list_devices(module, &parser);
+		list_devices(module, &parser, wanted);
 
 	wanted = adapt(wanted, module);
 	for (int i = 0; i < NUM_RECORD_KINDS; i++) {
 		parser.kind = (wanted & PORTS_LAST) && i <= RECORD_SET ? RECORD_SET - i : i;
 		if (i == RECORD_FAILURE && (wanted & WITH_FAILURES) && failures_any(parser.sample))
 			wanted |= BIT(RECORD_FAILURE);
-		if (!(wanted & BIT(parser.kind)))
-			continue;
-		nlh = begin_dump(module.family, commands[parser.kind], &parser);
-		if (parser.kind == RECORD_OWNER || parser.kind >= RECORD_QP)
-			narrow(nlh, &parser, wanted);
-		talk(parse_record, &parser);
+		if (wanted & BIT(parser.kind))
+			read_records(module, &parser, wanted);
 	}
+	parser.kind = RECORD_PORT;
+	if (!(wanted & BIT(RECORD_PORT)) && links_need_ports(parser.sample))
+		read_records(module, &parser, wanted);
 	/* Last, since firmware that nobody has asked has not failed yet. */
 	if (from_firmware) {
 		begin_dump(module.family, RDMASTAT_CMD_STATUS_GET, &parser);
@@ -186,6 +189,8 @@ struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 	}
 
 	health_mark_stale(parser.sample);
+	links_add_bytes(parser.sample);
+	netdev_complete_links(parser.sample);
 	procfs_describe_owners(parser.sample);
 	owners_name(parser.sample);
 	sample_sort_mrs(parser.sample);
@@ -202,6 +207,29 @@ struct sample *genl_sample(const struct filter *filter, unsigned int wanted)
 	if (!sample)
 		fail(EXIT_NOT_LOADED, NOT_LOADED_MESSAGE);
 	return sample;
+}
+
+/* A read may give values that are a lifespan old, so let that pass first. */
+struct sample *genl_fresh_sample(const struct filter *filter, unsigned int wanted)
+{
+	struct sample *sample =
+		genl_sample(filter, BIT(RECORD_OWNER) | ONLY_NAMES | (wanted & ONLY_OWN));
+	struct schedule pause = { .due = clock_now() };
+
+	genl_need_owners(sample);
+	for_each(const struct record, record, sample->records[RECORD_OWNER])
+		if (record->usage.lifespan_ms / 1000.0 > pause.interval)
+			pause.interval = record->usage.lifespan_ms / 1000.0;
+	pause.due += pause.interval;
+	schedule_sleep(&pause);
+	sample_free(sample);
+	return genl_sample(filter, wanted);
+}
+
+void genl_need_links(const struct sample *sample)
+{
+	if (!sample->knows_links)
+		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
 }
 
 void genl_need_owners(const struct sample *sample)
@@ -250,4 +278,32 @@ int genl_set_owner_bytes(struct port_id id, unsigned int on)
 	mnl_attr_put_u32(nlh, RDMASTAT_A_PORT, id.port);
 	mnl_attr_put_u32(nlh, RDMASTAT_A_OWNER_BYTES, on);
 	return family ? netlink_talk(NETLINK_GENERIC, NULL, NULL) : ENOENT;
+}
+
+static struct nlmsghdr *begin_dismissal(uint32_t ifindex)
+{
+	struct nlmsghdr *nlh = request(find_module().family, RDMASTAT_CMD_DISMISS, NLM_F_ACK);
+
+	mnl_attr_put_u32(nlh, RDMASTAT_A_DEV_INDEX, ifindex);
+	return nlh;
+}
+
+/* The lost link of a @port, or for 0 a device that has vanished. Returns 0 or an errno. */
+int genl_dismiss(uint32_t ifindex, uint32_t port)
+{
+	struct nlmsghdr *nlh = begin_dismissal(ifindex);
+
+	if (port)
+		mnl_attr_put_u32(nlh, RDMASTAT_A_PORT, port);
+	return netlink_talk(NETLINK_GENERIC, NULL, NULL);
+}
+
+/* Take an owner that has ended off the record, with its failures. EBUSY is for a while. */
+int genl_forget_cgroup(uint32_t ifindex, uint64_t id)
+{
+	struct nlmsghdr *nlh = begin_dismissal(ifindex);
+
+	mnl_attr_put_u32(nlh, RDMASTAT_A_OWNER_KIND, RDMASTAT_OWNER_CGROUP);
+	mnl_attr_put_u64(nlh, RDMASTAT_A_OWNER_ID, id);
+	return netlink_talk(NETLINK_GENERIC, NULL, NULL);
 }

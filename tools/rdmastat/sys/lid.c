@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The local end of a connection that goes by LIDs. No verb names it. */
-#include <limits.h>
-
 #include "model/address.h"
 #include "sys/lid.h"
+#include "sys/sysfs.h"
 
 static const char *read_lid(struct obstack *arena, const struct record *record)
 {
-	char path[PATH_MAX], text[16];
-	unsigned long lid = 0;
-	FILE *file;
+	const char *port = arena_printf(arena, RDMA_CLASS "/%s/ports/%u", record->ifname,
+					record->key.port);
+	unsigned long lid = strtoul(sysfs_read(arena, port, "lid") ?: "", NULL, 0);
 
-	snprintf(path, sizeof(path), "/sys/class/infiniband/%s/ports/%u/lid", record->ifname,
-		 record->key.port);
-	file = fopen(path, "r");
-	if (!file)
-		return NULL;
-	if (fgets(text, sizeof(text), file))
-		lid = strtoul(text, NULL, 0);
-	fclose(file);
 	return lid ? address_of_lid(arena_zalloc(arena, ADDRESS_SIZE), lid) : NULL;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sending a netlink request, and reading all that answers it. */
 #include <errno.h>
+#include <linux/genetlink.h>
 
 #include "sys/netlink.h"
 #include "util/fail.h"
@@ -16,6 +17,17 @@ struct nlmsghdr *netlink_request(uint16_t type, uint16_t flags)
 
 	nlh->nlmsg_type = type;
 	nlh->nlmsg_flags = NLM_F_REQUEST | flags;
+	return nlh;
+}
+
+struct nlmsghdr *netlink_genl_request(uint16_t family, uint8_t version, uint8_t cmd,
+				      uint16_t flags)
+{
+	struct nlmsghdr *nlh = netlink_request(family, flags);
+	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(nlh, sizeof(*genl));
+
+	genl->cmd = cmd;
+	genl->version = version;
 	return nlh;
 }
 
@@ -96,4 +108,24 @@ const char *netlink_explain(int error)
 	snprintf(text, sizeof(text), "%s", *refusal ? refusal : strerror(error));
 	refusal[0] = '\0';
 	return text;
+}
+
+static int on_family(const struct nlmsghdr *nlh, void *data)
+{
+	const struct nlattr *last = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_MAXATTR);
+	const struct nlattr *id = netlink_find(nlh, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID);
+	struct netlink_family *family = data;
+
+	family->id = id ? mnl_attr_get_u16(id) : 0;
+	family->last_attr = last ? mnl_attr_get_u32(last) : 0;
+	return MNL_CB_OK;
+}
+
+/* Returns 0, or an errno and a @family of zeros. */
+int netlink_find_family(const char *name, struct netlink_family *family)
+{
+	*family = (struct netlink_family){};
+	mnl_attr_put_strz(netlink_genl_request(GENL_ID_CTRL, 1, CTRL_CMD_GETFAMILY, NLM_F_ACK),
+			  CTRL_ATTR_FAMILY_NAME, name);
+	return netlink_talk(NETLINK_GENERIC, on_family, family);
 }

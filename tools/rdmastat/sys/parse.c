@@ -72,6 +72,8 @@ static void parse_values(struct sample *sample, struct device *device, const str
 			record->values[record->num_values++] = (struct value){
 				.counter = sample_counter(sample, device, mnl_attr_get_str(name)),
 				.total = number(value),
+				.saturated = netlink_find_nested(nest,
+								 RDMASTAT_A_COUNTER_SATURATED),
 			};
 	}
 }
@@ -169,6 +171,21 @@ static void parse_connection(struct sample *sample, const struct attributes *att
 		record->key.id = number(of[RDMASTAT_A_SERIAL]);
 }
 
+static struct link *parse_link(struct sample *sample, const struct attributes *attrs)
+{
+	struct link *link = arena_new(&sample->arena, struct link);
+
+	link->has_state = attrs->of[RDMASTAT_A_LINK_STATE];
+	link->state = number(attrs->of[RDMASTAT_A_LINK_STATE]);
+	link->phys_state = number(attrs->of[RDMASTAT_A_PHYS_STATE]);
+	link->mbps = number(attrs->of[RDMASTAT_A_RATE]);
+	link->ethernet = attrs->of[RDMASTAT_A_ETHERNET];
+	link->lost = attrs->of[RDMASTAT_A_LINK_LOST];
+	link->netdev = text(sample, attrs->of[RDMASTAT_A_NETDEV]);
+	link->pci = text(sample, attrs->of[RDMASTAT_A_PCI]);
+	return link;
+}
+
 int parse_record(const struct nlmsghdr *nlh, void *data)
 {
 	const struct parser *parser = data;
@@ -209,6 +226,8 @@ int parse_record(const struct nlmsghdr *nlh, void *data)
 		record->mr.size = number(attrs.of[RDMASTAT_A_LENGTH]);
 	} else if (record->kind == RECORD_FLOW) {
 		parse_flow(sample, nlh, &attrs, record);
+	} else if (record->kind == RECORD_LINK) {
+		record->link = parse_link(sample, &attrs);
 	} else if (record->kind == RECORD_QP || record->kind == RECORD_FAILURE) {
 		parse_connection(sample, &attrs, record);
 	}
@@ -255,6 +274,11 @@ static void parse_device(struct sample *sample, const struct attributes *attrs,
 	device->unchecked = number(attrs->of[RDMASTAT_A_UNCHECKED]);
 	device->ignores_direct = attrs->of[RDMASTAT_A_IGNORES_DIRECT];
 	device->gap_ms = number(attrs->of[RDMASTAT_A_GAP]);
+	device->function = text(sample, attrs->of[RDMASTAT_A_FUNCTION]);
+	device->resets = number(attrs->of[RDMASTAT_A_RESETS]);
+	device->reset_at = number(attrs->of[RDMASTAT_A_TIME]);
+	/* It was on its way to another namespace. */
+	device->vanished_at = 0;
 }
 
 static void parse_owner_bytes(struct sample *sample, const struct attributes *attrs,
@@ -290,6 +314,19 @@ int parse_status(const struct nlmsghdr *nlh, void *data)
 			continue;
 		family = parse_family(parser->sample, nest, number(attrs.of[RDMASTAT_A_PORT]));
 		LL_APPEND(device->families, family);
+	}
+	return MNL_CB_OK;
+}
+
+int parse_vanished(const struct nlmsghdr *nlh, void *data)
+{
+	const struct parser *parser = data;
+	struct attributes attrs = {};
+	struct device *device = begin(parser, nlh, &attrs);
+
+	if (device) {
+		device->function = text(parser->sample, attrs.of[RDMASTAT_A_FUNCTION]) ?: "";
+		device->vanished_at = number(attrs.of[RDMASTAT_A_ENDED]);
 	}
 	return MNL_CB_OK;
 }

@@ -16,6 +16,7 @@ struct parser {
 /* Callbacks of libmnl, which take a struct parser. */
 int parse_record(const struct nlmsghdr *nlh, void *parser);
 int parse_status(const struct nlmsghdr *nlh, void *parser);
+int parse_vanished(const struct nlmsghdr *nlh, void *parser);
 int parse_device_name(const struct nlmsghdr *nlh, void *parser);
 int parse_caller(const struct nlmsghdr *nlh, void *parser);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making other people's text safe, and numbers readable. */
+#include <time.h>
 #include <utf8proc.h>
 
 #include "util/text.h"
@@ -105,4 +106,14 @@ bool text_parse_number(const char *text, unsigned int max, unsigned int *number)
 
 	*number = value;
 	return *text && !text[strspn(text, "0123456789")] && value <= max;
+}
+
+/* Of a time since 1970. */
+const char *text_date(struct obstack *arena, uint64_t milliseconds)
+{
+	time_t time = milliseconds / 1000;
+	char text[32];
+
+	strftime(text, sizeof(text), "%FT%T", localtime(&time));
+	return arena_printf(arena, "%s", text);
 }

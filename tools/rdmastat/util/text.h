@@ -11,6 +11,7 @@ void text_put_harmless(const char *text, FILE *file);
 char *text_make_harmless(const char *text);
 int text_next_line(const char **text, int width);
 const char *text_human(char text[HUMAN_SIZE], double number, const char *unit);
+const char *text_date(struct obstack *arena, uint64_t milliseconds);
 bool text_parse_number(const char *text, unsigned int max, unsigned int *number);
 
 #endif
