@@ -13,7 +13,7 @@ from .rig import CountingGuest, Rig
 # With their CPUs. One emulates faster, and leaves a core to the model.
 CASES = {case.__name__: (case, cpus) for case, cpus in [
     (reads.sets, 1), (reads.port, 1), (reads.containers, 1),
-    (reads.by_container, 1), (reads.mrs, 1),
+    (reads.scrape, 1), (reads.by_container, 1), (reads.mrs, 1),
     (reads.readers, 2), (jobs.qps, 1), (jobs.qps_and_reader, 2),
     (jobs.packets, 1), (jobs.instructions, 1), (scale.scale, 1),
     (scale.hardware_sets, 1), (jobs.owned_qps, 1), (scale.brief_owners, 1),

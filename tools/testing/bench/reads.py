@@ -4,6 +4,9 @@
 import time
 
 from lab.device import Device, outlast_default_lifespan
+from lab.mlx5 import Mlx5
+from lab.mlx5_ethernet import EthernetMlx5
+from lab.node_exporter import costs_of_scrapes, node_exporter
 
 from .rig import Rig, port_read, queries, report, report_ratio
 
@@ -37,6 +40,21 @@ def port(rig: Rig) -> None:
         lambda: rig.time(port_read(device), 30), 7), at_least=1)
 
 
+def scrape(rig: Rig) -> None:
+    guest = rig.guest
+    for name, kind in {"InfiniBand": Mlx5, "RoCE": EthernetMlx5}.items():
+        model = rig.plug(kind(rig.kernel)).model
+        guest.unload()
+        with node_exporter(guest):
+            stock = costs_of_scrapes(guest, model, 5)
+            guest.load()
+            ours = costs_of_scrapes(guest, model, 21)
+        report(f"node_exporter's scrape, {name}, in commands",
+               f"{ours[10]} ({ours[0]} to {ours[-1]}), and stock {stock[2]}",
+               "at most 8", ours[10] <= 8)
+        guest.unplug(model)
+
+
 def containers(rig: Rig) -> None:
     guest, alone, crowded = rig.guest, rig.mlx5(), rig.mlx5(max_qp_cnt=255)
     guest.load()
@@ -61,7 +79,7 @@ def containers(rig: Rig) -> None:
     count = queries(crowded, lambda: guest.run("rdmastat metrics"))
     in_use = crowded.status()["sets"]
     report(f"rdmastat metrics, {CONTAINERS} containers",
-           f"{count} commands for {in_use} sets", "S + 3", count == in_use + 3)
+           f"{count} commands for {in_use} sets", "S + 5", count == in_use + 5)
 
 
 def by_container(rig: Rig) -> None:

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from lab.build import Kernel
+from lab.genl import Genl
 from lab.guest import CGROUPS, CLASS, Guest, wait_for
 from lab.mana import Mana
 from lab.rack import Rack
@@ -102,6 +103,10 @@ class Lab(Rack):
             self.remove_cgroup()
         if self.tuned:
             guest.unload()
+        if "rdmastat" in guest.modules():
+            genl = Genl(guest)
+            for gone in genl.dump("vanished-get"):
+                genl.send(genl.encode("dismiss", dev_index=gone["dev-index"]))
 
 
 class Machine:

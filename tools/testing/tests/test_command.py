@@ -8,9 +8,11 @@ import time
 
 import pytest
 
+from lab.device import Device
 from lab.genl import DUMPS, OPERATIONS, SETS, SPEC, Genl
 from lab.guest import wait_for
 from lab.job import NEW_RDMA_CORE, Job
+from lab.mlx5 import RARE_FIELDS
 
 from prometheus import promtool
 from traffic import meanwhile, run_job, send
@@ -104,7 +106,12 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
     guest = lab.guest
     mlx5, rxe = lab.mlx5(roce=True), lab.rxe()
     lab.mana()
-    lab.mlx5(num_ports=2)
+    pulled = lab.mlx5()
+    pulled.model.link.pull_cable()
+    pulled.model.sets[pulled.model.default_set].update(RARE_FIELDS)
+    guest.run(f"devlink dev reload pci/{guest.pci_address(mlx5.model)}")
+    mlx5 = Device(guest, guest.device_of(mlx5.model), mlx5.model)
+    guest.unplug(lab.mlx5().model)
     rxe.auto("pid on")
     job = Job(guest, rxe.name, lab.netns("pod"), NEW_RDMA_CORE)
     job.create()
@@ -120,14 +127,15 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
 
     names = {entry["STAT_HWCOUNTER_ENTRY_NAME"] for entry
              in mlx5.ask("STAT_GET_STATUS").records[0]["STAT_HWCOUNTERS"]}
-    # test_failures.py has the last two.
-    for name in DUMPS[:-2]:
+    # test_failures.py has the other two.
+    for name in set(DUMPS) - {"qp-get", "failure-get"}:
         operation = OPERATIONS[name]
         records = Genl(guest).dump(name, since=60_000)
         assert {key for record in records for key in record} == set(
             operation["dump"]["reply"]["attributes"]) - ELSEWHERE, name
         names |= {counter["name"] for record in records
                   for counter in record.get("counter", [])}
+    names |= pulled.cable()["counters"].keys()
     assert names == {entry["name"]
                      for entry in guest.json("rdmastat -j explain")
                      if "driver" not in entry}

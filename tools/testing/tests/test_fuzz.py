@@ -68,7 +68,11 @@ def test_mutated_requests(lab, sender, soak):
             genl.encode("failure-get", owner_kind=0, since=9, ask_driver=0),
             genl.encode("owner-get", no_counters=0),
             genl.encode("port-set", dev_index=device.index, port=1,
-                        owner_bytes=0)]
+                        owner_bytes=0),
+            genl.encode("raw-get", ask_driver=0),
+            genl.encode("dismiss", dev_index=device.index, port=1),
+            genl.encode("dismiss", dev_index=device.index, owner_kind=1,
+                        owner_id=2)]
     before = settings(guest)
 
     netns, launcher = SENDERS[sender]

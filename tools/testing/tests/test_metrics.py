@@ -28,7 +28,9 @@ def test_metrics(lab):
     assert mlx5.report()["failures"]
     mana.model.port.update(current_rate=50)
     mana.model.adapter.update(sent_cnps=9)
-    lab.expect_log("cannot read ppcnt")
+    lab.expect_log("cannot read (ppcnt|link-errors)|ACCESS_REG")
+    mlx5.model.link.counts.update(symbol_error=1 << 16)
+    assert lab.mlx5(roce=True).cable() and mlx5.cable()
     mlx5.model.refused = {"PPCNT"}
 
     text = guest.run("rdmastat metrics")
@@ -56,7 +58,7 @@ def test_metrics(lab):
         r"# TYPE (\w+)", text)
 
 
-def test_a_command_for_each_set_and_three_more(lab):
+def test_a_command_for_each_set_and_five_more(lab):
     device = lab.mlx5()
     job = device.job()
     for _ in range(20):
@@ -68,7 +70,7 @@ def test_a_command_for_each_set_and_three_more(lab):
     device.model.commands.clear()
     device.model.delay = 0.05
     text = lab.guest.run("rdmastat metrics")
-    assert device.model.count_queries() == value(text, "sets") + 3
+    assert device.model.count_queries() == value(text, "sets") + 5
 
 
 def test_output_replaces_the_file_in_one_step(lab):

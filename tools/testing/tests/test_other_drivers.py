@@ -105,3 +105,27 @@ def test_one_name_is_explained_for_each_driver(lab):
                                                "bnxt_re": "packets"}
     assert explained("TxPktVL3") == {"hfi1": "packets"}
     assert explained("bad_resp_err").keys() == {None, "bnxt_re"}
+
+
+@pytest.mark.debug
+def test_siw_has_a_link_and_says_what_it_lacks(lab):
+    """Debian's kernels have no siw."""
+    guest = lab.guest
+    if "RDMA_SIW" not in lab.kernel.options:
+        pytest.skip("this kernel has no siw")
+    guest.run("modprobe siw && ip link add soft0 up type dummy && "
+              "ip address add 192.0.2.9/32 dev soft0 && "
+              "rdma link add siw0 type siw netdev soft0")
+    device = Device(guest, "siw0")
+    job = device.job(cgroup=lab.cgroup("/job"))
+    job.create("reset")
+    status, cable = device.status(), device.cable()
+    assert (status["provider"], status["healthy"]) == ("generic", True)
+    assert "no counter sets" in status["notes"][0]
+    assert (cable["state"], cable["netdev"]) == ("ACTIVE", "soft0")
+    assert "link_tx_bytes" not in cable["counters"] and not device.show()
+    assert device.report()["incomplete"]
+    assert promtool("check metrics", guest.run("rdmastat metrics")) == ""
+    job.exit()
+    guest.run("rdma link delete siw0")
+    assert guest.json("rdmastat -j status") == []

@@ -87,10 +87,33 @@ def owners(recording):
             owner(2, 5000 * number, **job, **(end if number else {})),
             owner(3, 3, kernel_name="nvme_rdma", missed_binds=1,
                   uncounted_qps=1)]
+        sample["link-get"] = sample["vanished-get"] = []
         sample["mr-get"] = [sample["mr-get"][0], sample["mr-get"][0] | {
             "id": 9, "netns-cookie": 1, "netns-inode": 1, "owner-kind": 2,
             "owner-id": 70}]
         sample["status-get"][0]["incomplete-jobs"] = 1
+
+
+def links(recording):
+    """One that is busy and damaged, one that is lost, and a device gone."""
+    owners(recording)
+    for number, sample in enumerate(recording["samples"]):
+        good = {"dev-index": 0, "dev-name": "mlx5_0", "port": 1,
+                "link-state": 4, "phys-state": 5, "rate": 200_000,
+                "pci": "0000:3b:00.0", "counter": {
+                    "symbol_error": 4000 + 3 * number, "link_downed": 0,
+                    "port_xmit_data": 10**9 * number, "port_rcv_data": 5}}
+        sample["link-get"] = [good, good | {
+            "dev-index": 4, "dev-name": "mlx5_1", "link-state": 1,
+            "phys-state": 3, "link-lost": 0, "ethernet": 0,
+            "netdev": "eth\033[2J", "counter": {}}]
+        sample["vanished-get"] = [{
+            "dev-index": 9, "dev-name": "mlx5_2", "function": "0000:5e:00.0",
+            "ended": 1_800_000_900_000}]
+        for record in sample["status-get"][-2:]:
+            record["driver"] = 1
+        sample["status-get"][0] |= {"function": "0000:3b:00.0", "resets": 2,
+                                    "time": 1_800_000_500_000}
 
 
 @pytest.fixture(scope="session")
@@ -103,7 +126,7 @@ def programs(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("case", [busy, moving, empty, odd, owners])
+@pytest.mark.parametrize("case", [busy, moving, empty, odd, owners, links])
 def test_transcript(programs, tmp_path, case):
     recording = json.loads((HERE / "recorded/machine.json").read_text())
     case(recording)

@@ -34,10 +34,10 @@ def test_counts_what_the_model_counts(lab):
 
 
 def test_says_why_a_device_has_no_provider(lab):
-    multiport = lab.mlx5(num_ports=2).status()
-    assert (multiport["provider"], multiport["declined"]) == (
-        "generic", "it is a multiport device")
-    assert multiport["healthy"]
+    bare = lab.mlx5(max_qp_cnt=0).status()
+    assert (bare["provider"], bare["declined"]) == (
+        "generic", "it is an SMI device or has no Q counters")
+    assert bare["healthy"] and "may wrap" in " ".join(bare["notes"])
 
     lab.expect_log("cannot read|[Ff]ailed")
     device = lab.mana()
