@@ -24,9 +24,9 @@ The *requester* is the side that posts a send, write or read, and the
 follow from the names and from the InfiniBand transport.
 
 ``rdmastat explain`` also has the counters of bnxt_re, cxgb4, efa, erdma, hfi1,
-hns, irdma and mlx4, which this page leaves out. Most of their meanings follow
-from the names and from the drivers' source. Those of ionic are not known,
-since its firmware names them.
+hns, ionic, irdma and mlx4, which this page leaves out. Most of their meanings
+follow from the names and from the drivers' source. ionic's firmware names its
+own, so a release of it may have more.
 
 A port that represents an mlx5 function has that function's counters, with
 ``vport_`` before their names.

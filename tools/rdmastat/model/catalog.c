@@ -33,6 +33,7 @@ const char * const driver_names[] = {
 	[DRIVER_HFI1] = "hfi1",
 	[DRIVER_EFA] = "efa",
 	[DRIVER_ERDMA] = "erdma",
+	[DRIVER_IONIC] = "ionic",
 };
 
 #define ENTRY(name, when, kind, unit, role, meaning, check)				\
@@ -55,6 +56,7 @@ const struct counter_info catalog[] = {
 #include "model/vendors/erdma.def"
 #include "model/vendors/hfi1.def"
 #include "model/vendors/hns.def"
+#include "model/vendors/ionic.def"
 #include "model/vendors/irdma.def"
 #include "model/vendors/mlx4.def"
 	{}

@@ -52,6 +52,7 @@ enum driver {
 	DRIVER_HFI1	= 15,
 	DRIVER_EFA	= 17,
 	DRIVER_ERDMA	= 19,
+	DRIVER_IONIC	= 21,
 };
 
 /* An entry of counters.def or vendors/. A name may be in several groups. */

@@ -13,7 +13,7 @@ from lab.device import Device
 from prometheus import promtool
 
 # From enum rdma_driver_id.
-BNXT_RE, IRDMA, HFI1 = 6, 9, 15
+BNXT_RE, IRDMA, HFI1, IONIC = 6, 9, 15, 21
 
 
 @contextlib.contextmanager
@@ -78,6 +78,9 @@ def test_top_knows_other_vendors_traffic_errors_and_gauges(lab):
 
     row = top_of(lab, IRDMA, "ip4OutOctets:ip6OutOctets")
     assert row["tx"] == pytest.approx(2 * row["rates"]["ip4OutOctets"])
+
+    row = top_of(lab, IONIC, "rx_rdma_ucast_bytes:resp_rx_outof_buf")
+    assert row["rx"] == row["errors"] == row["rates"]["link_rx_bytes"] > 0
 
     row = top_of(lab, HFI1, "RcvHdrOvr12:RxICrcErr,32")
     assert row["errors"] == pytest.approx(2 * row["rates"]["RcvHdrOvr12"])
