@@ -7,6 +7,7 @@
 #include <linux/mlx5/driver.h>
 #include <linux/mlx5/eswitch.h>
 #include <linux/mlx5/fs.h>
+#include <linux/mlx5/vport.h>
 
 /* Older headers have the field, the last before this one, as reserved. */
 #ifdef HAVE_MLX5_RNR_RETRIES_EXCEEDED
