@@ -16,6 +16,7 @@ from lab.mana import Mana
 from traffic import REORDERED_SETS, run_job, send, total
 
 PARAMETERS = "/sys/module/lab_fail/parameters"
+MLX5_DRIVER = "/sys/bus/pci/drivers/mlx5_core"
 ALLOCATORS = ("kmalloc|kvmalloc|bitmap_zalloc|alloc_skb|pcpu_alloc|"
               "alloc_workqueue|rhashtable_init")
 
@@ -263,6 +264,19 @@ def fail_leaving(lab, failures):
     guest.unload()
 
 
+def fail_vanishing(lab, failures):
+    """A function that is reset gets its device back, if not its totals."""
+    guest, model = lab.guest, lab.mlx5().model
+    address = guest.pci_address(model)
+
+    def come_back():
+        guest.write(f"{MLX5_DRIVER}/bind", address)
+        guest.run(f"rdma stat show link {guest.device_of(model)}/1")
+
+    failures.during(lambda: guest.write(f"{MLX5_DRIVER}/unbind", address),
+                    come_back)
+
+
 @pytest.mark.debug
 @pytest.mark.long
 def test_each_allocation_fails_in_turn(stock):
@@ -313,6 +327,7 @@ def test_each_allocation_fails_in_turn(stock):
         "STAT_SET", STAT_HWCOUNTERS=[last["STAT_HWCOUNTER_INDEX"]]))
 
     failures.during(guest.unload, guest.load)
+    fail_vanishing(stock, failures)
 
     for device, amount in sent.items():
         assert total(device) == amount
