@@ -184,6 +184,7 @@ struct rdmastat_set_key {
  * @kept: It goes from one load to the next, so its totals are known to be its owner's.
  * @mixed: The administrator has put QPs of several owners in it, so it is the host's.
  * @has_optional: The driver counts optional counters for it, QP by QP.
+ * @shows_no_optional: When the driver last read it, it had none after all.
  * @lost: The driver has freed it in firmware. It keeps the values that it had.
  * @released: It is over, and only its memory is retained.
  * @retained_by: The retentions that keep that.
@@ -220,6 +221,7 @@ struct rdmastat_set {
 	bool kept;
 	bool mixed;
 	bool has_optional;
+	bool shows_no_optional;
 	bool lost;
 	bool released;
 	u8 retained_by;

@@ -107,6 +107,12 @@ static int read_driver(struct rdmastat_set *set)
 	if (err)
 		return err;
 
+	set->shows_no_optional = true;
+	for (i = 0; i < num; i++)
+		if (rdmastat_layout_optional(of_port->layout, i) &&
+		    !test_bit(i, stats->is_disabled))
+			set->shows_no_optional = false;
+
 	mutex_lock(&base->lock);
 	for (i = 0; i < num; i++)
 		rdmastat_totals_weigh(&set->totals, of_port->layout, i, stats->value[i], &reading);
@@ -118,12 +124,19 @@ static int read_driver(struct rdmastat_set *set)
 	return 0;
 }
 
+/* A set from stock is taken to have optional counters, until the driver shows none. */
+static bool provider_reads_all(const struct rdmastat_set *set)
+{
+	return READ_ONCE(set->sets->ops) && set->shows_no_optional &&
+	       !READ_ONCE(rdmastat_set_port(set)->port->has_optional);
+}
+
 static int hw_set_read(struct rdmastat_set *set)
 {
 	const struct rdmastat_layout *layout = rdmastat_set_port(set)->layout;
 	int err;
 
-	if (!rdmastat_hw_set_needs_driver(set))
+	if (!rdmastat_hw_set_needs_driver(set) || provider_reads_all(set))
 		return rdmastat_set_read_provider(set);
 
 	mutex_lock(&set->driver_lock);
