@@ -107,7 +107,7 @@ class Guest(Qemu):
 
     def insert(self, model: Firmware) -> None:
         """Hot-plug a model, which need not have an RDMA device."""
-        for slot, old in self._unplugged.items():
+        for slot, old in reversed(self._unplugged.items()):
             if (old.vendor, old.device) == (model.vendor, model.device):
                 self._unplugged.pop(slot).hand_over(model)
                 self.models[slot] = model

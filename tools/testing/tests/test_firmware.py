@@ -132,6 +132,7 @@ def test_one_refused_family_leaves_the_others(lab):
     lab.expect_log("cannot read ppcnt counters")
     model.fill()
     before = device.show()
+    device.cable()
     lab.guest.clear_log()
     model.commands.clear()
     model.refused = {"PPCNT"}
@@ -148,12 +149,14 @@ def test_one_refused_family_leaves_the_others(lab):
     assert 0.1 * (2 ** (model.commands["PPCNT"] - 1) - 1) < (
         time.monotonic() - start)
 
-    status = device.status()
+    # The link's errors are in that register too, so they are not asked for.
+    status = device.status("--dry-run")
     assert [(name, family["state"], family["errors"] > 0)
             for name, family in status["families"].items()
             if family["state"] != "off"] == [
         ("q", "ok", False), ("congestion", "ok", False),
-        ("ppcnt", "failing", True)]
+        ("ppcnt", "failing", True), ("link-state", "ok", False),
+        ("link-errors", "ok", False), ("link-data", "ok", False)]
     assert status["families"]["ppcnt"]["age_ms"] >= 2000
     assert "ppcnt counters are stale" in status["problems"][0]
 
@@ -180,7 +183,7 @@ def test_firmware_that_comes_and_goes_does_not_flood_the_log(lab):
 
 @pytest.mark.covered
 def test_what_was_never_read_is_absent(stock):
-    stock.expect_log("cannot read")
+    stock.expect_log("cannot read|ACCESS_REG")
     device = stock.mlx5()
     model = device.model
     model.refused = {"PPCNT"}

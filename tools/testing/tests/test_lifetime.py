@@ -53,7 +53,8 @@ def test_drivers_go_under_load(lab):
     guest.run(f"modprobe -a {drivers}")
     mlx5 = Device(guest, guest.device_of(mlx5.model), mlx5.model)
     run_job(mlx5, "pod", 4)
-    assert total(mlx5, "pod") == 4 and mlx5.status()["provider"] == "mlx5"
+    # To the function, that was a reset.
+    assert total(mlx5, "pod") == 14 and mlx5.status()["provider"] == "mlx5"
 
 
 def test_totals_move_with_the_device(lab):

@@ -29,6 +29,9 @@ def test_vport_counters(lab):
     device = lab.mlx5()
     model = device.model
     model.fill()
+    # The link's traffic comes from the same command, and is read at attach.
+    device.cable()
+    model.commands.clear()
     plain = device.show()
     assert listed(device) == []
     assert set(listed(device, "supported")) >= {*CC, *VPORT_FIELDS}

@@ -70,6 +70,11 @@ def top_of(lab, driver, names):
     return row
 
 
+def twice(rate):
+    """JSON has three decimals."""
+    return pytest.approx(2 * rate, abs=0.002)
+
+
 def test_top_knows_other_vendors_traffic_errors_and_gauges(lab):
     row = top_of(lab, BNXT_RE, "tx_bytes:rx_roce_errors:active_qps")
     rate = row["rates"]["tx_bytes"]
@@ -77,13 +82,13 @@ def test_top_knows_other_vendors_traffic_errors_and_gauges(lab):
     assert (row["tx"], row["errors"]) == (rate, rate)
 
     row = top_of(lab, IRDMA, "ip4OutOctets:ip6OutOctets")
-    assert row["tx"] == pytest.approx(2 * row["rates"]["ip4OutOctets"])
+    assert row["tx"] == twice(row["rates"]["ip4OutOctets"])
 
     row = top_of(lab, IONIC, "rx_rdma_ucast_bytes:resp_rx_outof_buf")
     assert row["rx"] == row["errors"] == row["rates"]["link_rx_bytes"] > 0
 
     row = top_of(lab, HFI1, "RcvHdrOvr12:RxICrcErr,32")
-    assert row["errors"] == pytest.approx(2 * row["rates"]["RcvHdrOvr12"])
+    assert row["errors"] == twice(row["rates"]["RcvHdrOvr12"])
     assert "errors" not in top_of(lab, IRDMA, "RcvHdrOvr12")
 
 

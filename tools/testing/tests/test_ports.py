@@ -53,12 +53,12 @@ def test_mlx5_equals_stock(stock, options):
 
 
 @pytest.mark.covered
-def test_multiport_mlx5_is_left_to_its_driver(stock):
+def test_multiport_mlx5_equals_stock(stock):
     device = stock.mlx5(num_ports=2)
     device.model.fill()
     before = everything(device, (1, 2))
     stock.guest.load()
-    assert "declines: it is a multiport device" in stock.guest.log()
+    assert device.status()["provider"] == "mlx5"
     assert everything(device, (1, 2)) == before
 
 

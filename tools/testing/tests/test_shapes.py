@@ -206,7 +206,10 @@ def test_switchdev(switch):
                  "port_vport_packet_seq_err_total", port=3) == 12
     assert "NAKs" in guest.run("rdmastat explain vport_packet_seq_err")
 
-    # The functions that it represents go on while it is made anew.
+    # The functions that it represents go on while it is made anew. Older
+    # kernels make no device when mlx5_ib is loaded in switchdev mode.
+    if guest.kernel.major < 7:
+        return
     guest.run("rmmod mlx5_ib && modprobe mlx5_ib")
     device = Device(guest, guest.device_of(model), model)
     assert device.show(port=3)["vport_packet_seq_err"] == 12
