@@ -1,107 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <getopt.h>
 
-#include "cmd/apply.h"
-#include "cmd/explain.h"
-#include "cmd/failures.h"
-#include "cmd/link.h"
-#include "cmd/metrics.h"
 #include "cmd/run.h"
-#include "cmd/selftest.h"
-#include "cmd/show.h"
-#include "cmd/status.h"
-#include "cmd/top.h"
+#include "commands.h"
 #include "model/address.h"
 #include "out/json.h"
 #include "out/text.h"
+#include "sys/nldev.h"
 
-#define COMMON_OPTIONS	"jd"
-
-/* The first is the default. */
-static const struct command {
-	const char *name;
-	const char *arguments;
-	/* The letters of the options that it takes, besides the common ones. */
-	const char *options;
-	int (*run)(const struct options *options, char **words);
-	const char *summary;
-} commands[] = {
-	{ "show", "[INTERVAL [COUNT]]", "aco", show_ports,
-	  "ports' and devices' counters, or their rates" },
-	{ "top", "[VIEW] [INTERVAL [COUNT]]", "c", run_top,
-	  "who is causing what, live" },
-	{ "link", "[INTERVAL [COUNT]]", "aco", show_links,
-	  "each link's state, rate, throughput and errors" },
-	{ "owner", "[INTERVAL [COUNT]]", "acos", show_owners,
-	  "the counts of each job, container and kernel user" },
-	{ "run", "-- COMMAND...", "aco", run_command,
-	  "what this job counts while COMMAND runs" },
-	{ "qp", "", "oOPE", run_qp,
-	  "live QPs, with their owners and peers" },
-	{ "failures", "[FILE...]", "osOPFM", run_failures,
-	  "which connection died, to which peer, and why" },
-	{ "netns", "[INTERVAL [COUNT]]", "aco", show_namespaces,
-	  "the counts of each network namespace" },
-	{ "mr", "", "co", show_mrs,
-	  "memory regions and their owners, by page faults" },
-	{ "flow", "", "co", show_flows,
-	  "applications' flow counters" },
-	{ "status", "", "no", run_status,
-	  "whether the numbers are fresh and whole" },
-	{ "dismiss", "DEV[/PORT]...", "", run_dismiss,
-	  "stop reporting a vanished device or a lost link" },
-	{ "selftest", "[DEV...]", "oI", run_selftest,
-	  "whether the numbers are right on this hardware" },
-	{ "explain", "[NAME...]", "o", run_explain,
-	  "what a counter or status means, and what to check" },
-	{ "metrics", "", "co", run_metrics,
-	  "everything, for Prometheus" },
-	{ "apply", "", "fn", run_apply,
-	  "put the settings of " DEFAULT_CONFIG " in force" },
-};
-
-static void print_help(void)
+static bool is_number(const char *word)
 {
-	fputs("Usage: rdmastat [OPTIONS] [INTERVAL [COUNT]]\n"
-	      "       rdmastat [OPTIONS] COMMAND [ARGUMENTS]\n\nCommands:\n", stdout);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %s %-*s %s\n", commands[i].name, 28 - (int)strlen(commands[i].name),
-		       commands[i].arguments, commands[i].summary);
-	fputs("\nVIEW is port, container, process, mr or owner.\n\nOptions:\n"
-	      "  -j, --json               print JSON\n"
-	      "  -d, --device DEV[/PORT]  only these devices (wildcards, commas)\n"
-	      "  -c, --counter NAME       only these counters (wildcards, commas)\n"
-	      "  -a, --all                counters at zero too\n"
-	      "  -s, --since DURATION     ended owners, or failures, of the last 10m, say\n"
-	      "      --owner NAME         only the QPs of this owner (wildcards)\n"
-	      "      --peer ADDRESS       only those to this address or LID (wildcards)\n"
-	      "      --failing            only those that have failed\n"
-	      "      --follow             go on printing failures as they come\n"
-	      "      --merge              rank the endpoints in FILEs of many nodes' failures\n"
-	      "      --intrusive          also make connections fail, on an idle device\n"
-	      "  -o, --output FILE        replace FILE with the output, in one step\n"
-	      "  -f, --file FILE          the settings to apply (/etc/rdmastat.conf)\n"
-	      "  -n, --dry-run            change nothing, and ask no firmware\n"
-	      "  -h, --help               print this help\n"
-	      "  -V, --version            print the version\n\n"
-	      "Exit status: 1 failure, 2 usage, 3 module not loaded, 4 unhealthy.\n", stdout);
+	return isdigit((unsigned char)*word) || *word == '.';
+}
+
+/* It may be a list, of which the first decides. */
+static bool names_device(const char *word)
+{
+	struct sample *all = nldev_all_devices();
+	char *name = need(strndup(word, strcspn(word, ",/")));
+	bool found = false;
+
+	for_each(const struct device, device, all->devices)
+		found |= !fnmatch(name, device->ifname, 0);
+	free(name);
+	sample_free(all);
+	return found;
+}
+
+/* Moves them from @words to @filter. */
+static void take_devices(struct filter *filter, char **words)
+{
+	char **kept = words;
+
+	for (; *words; words++) {
+		if (!is_number(*words) && names_device(*words))
+			add_devices(filter, *words);
+		else
+			*kept++ = *words;
+	}
+	*kept = NULL;
 }
 
 /* Moves *@words past the command's name, if there is one. */
 static const struct command *find_command(char ***words)
 {
 	const char *name = **words;
+	const struct command *command = name ? command_named(name) : NULL;
 
-	if (!name || isdigit((unsigned char)*name) || *name == '.')
-		return commands;
-
-	++*words;
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(commands[i].name, name))
-			return &commands[i];
-	fail(EXIT_USAGE, "unknown command \"%s\", try \"rdmastat --help\"", name);
+	if (command)
+		++*words;
+	else if (name && !is_number(name) && !names_device(name))
+		fail_unknown_command(name, nldev_all_devices()->devices);
+	return command ?: commands;
 }
 
 static void add_counters(struct filter *filter, char *patterns)
@@ -168,14 +121,14 @@ static void take_option(struct options *options, int option)
 	case 'I':
 		options->intrusive = true;
 		break;
-	case 'h':
-		print_help();
-		exit(EXIT_SUCCESS);
+	case 'Z':
+		options->no_zeros = true;
+		break;
 	case 'V':
 		puts("rdmastat " RDMASTAT_VERSION);
 		exit(EXIT_SUCCESS);
 	default:
-		fail(EXIT_USAGE, "try \"rdmastat --help\"");
+		fail(EXIT_USAGE, "try \"rdmastat help\"");
 	}
 }
 
@@ -206,6 +159,7 @@ int main(int argc, char **argv)
 		{ "follow", no_argument, NULL, 'F' },
 		{ "merge", no_argument, NULL, 'M' },
 		{ "intrusive", no_argument, NULL, 'I' },
+		{ "no-zeros", no_argument, NULL, 'Z' },
 		/* These were short enough before the others came. */
 		{ "o", required_argument, NULL, 'o' },
 		{ "f", required_argument, NULL, 'f' },
@@ -220,18 +174,27 @@ int main(int argc, char **argv)
 	char **words;
 
 	while ((option = getopt_long(argc, argv, "jd:c:as:o:f:nhV", known, NULL)) != -1) {
-		take_option(&options, option);
 		given[option] = true;
+		/* After --help, only the command's name matters. */
+		opterr = !given['h'];
+		if (!given['h'])
+			take_option(&options, option);
 	}
 	words = argv + optind;
+	if (given['h']) {
+		print_help(*words ? command_named(*words) : NULL);
+		return EXIT_SUCCESS;
+	}
+
 	command = find_command(&words);
 	for (const struct option *each = known; each->name; each++)
-		if (given[each->val] && !strchr(COMMON_OPTIONS, each->val) &&
-		    !strchr(command->options, each->val))
+		if (given[each->val] && !command_takes(command, each->val))
 			fail(EXIT_USAGE, "%s does not take --%s", command->name, each->name);
 	/* Without it, we may have taken the command's options for ours. */
 	if (command->run == run_command && (!*words || words < argv + argc - literal))
 		fail(EXIT_USAGE, "usage: rdmastat run [OPTIONS] -- COMMAND [ARGUMENTS]");
 
+	if (command->takes_devices && !options.merge)
+		take_devices(&options.filter, words);
 	return command->run(&options, words);
 }

@@ -11,39 +11,67 @@
 #include "sys/config_file.h"
 #include "sys/netlink.h"
 #include "sys/nldev.h"
+#include "util/nearest.h"
 
 #define APPLY_LOCK	"/run/rdmastat.lock"
+#define NOTE		"%s:%u: note: "
 
 /* A device that is not there may yet come, but one that is will get no more ports. */
 static void check_rule(struct config *config, const struct rule *rule,
 		       const struct device *devices, const struct filter *filter)
 {
 	const struct selector *selector = &rule->selector;
-	bool present = false;
+	struct nearest nearest = { .typed = selector->device };
+	bool present = false, has_port = false;
 
 	for_each(const struct device, device, devices) {
-		if (!selector_matches(selector, device->ifname, ANY_PORT))
-			continue;
-		present = true;
-		if (!selector_is_pattern(selector) && selector->port != ANY_PORT &&
-		    selector->port > device->num_ports)
-			config_complain(config, rule->line, "%s has no port %u",
-					selector->device, selector->port);
+		nearest_consider(&nearest, device->ifname);
+		present |= selector_matches(selector, device->ifname, ANY_PORT);
+		has_port |= selector_matches_any_port(selector, device->ifname, device->num_ports);
 	}
-	if (!present && !filter->num_devices)
-		warnx("%s:%u: note: no device is named %s at present", config->path, rule->line,
-		      selector->device);
+	if (present && !has_port && !selector_is_pattern(selector))
+		config_complain(config, rule->line, "%s has no port %u", selector->device,
+				selector->port);
+	else if (!present && !filter->num_devices)
+		warnx(NOTE "no device is named %s at present%s", config->path, rule->line,
+		      selector->device, nearest_hint(&nearest));
+	else if (!has_port && !filter->num_devices)
+		warnx(NOTE "no device that matches %s has a port %u", config->path, rule->line,
+		      selector->device, selector->port);
+}
+
+/* A pattern passes over the ports that lack what it sets, which may be all of them. */
+static void check_effect(const struct config *config, const struct rule *rule)
+{
+	bool misspelt = false;
+
+	for_each(const struct word, name, rule->names) {
+		if (change_is_optional_somewhere(name->text))
+			continue;
+		warnx(NOTE "no optional counter is named \"%s\"%s", config->path, rule->line,
+		      name->text, change_optional_hint(name->text, NULL));
+		misspelt = true;
+	}
+	if (rule->skipped && !misspelt)
+		warnx(NOTE "no port that matches %s has %s%s", config->path, rule->line,
+		      rule->selector.device, rule->names ? "those " : "",
+		      setting_names[rule->setting]);
 }
 
 static void plan_port(struct config *config, struct port_id id, struct change **changes)
 {
 	for (enum setting setting = 0; setting < NUM_SETTINGS; setting++) {
+		struct rule *rule = config_rule_for(config, id, setting);
 		struct change *change = arena_new(&config->arena, struct change);
 
-		change->rule = config_rule_for(config, id, setting);
+		if (!rule)
+			continue;
+		change->rule = rule;
 		change->id = id;
-		if (change->rule && change_prepare(change, config))
+		if (change_prepare(change, config))
 			LL_APPEND(*changes, change);
+		rule->skipped |= change->skipped;
+		rule->offered |= !change->skipped;
 	}
 }
 
@@ -63,6 +91,9 @@ static struct change *plan(struct config *config, struct sample *sample,
 			if (filter_wants_port(filter, id.ifname, id.port))
 				plan_port(config, id, &changes);
 	}
+	for_each(const struct rule, rule, config->rules)
+		if (!rule->offered && !filter->num_devices && !config->bad)
+			check_effect(config, rule);
 	return changes;
 }
 

@@ -8,6 +8,7 @@
 #include "sys/lifespan.h"
 #include "sys/netlink.h"
 #include "sys/nldev.h"
+#include "util/nearest.h"
 
 /* A pattern passes over what a device lacks, and so does any rule over port 0. */
 bool change_may_skip(const struct change *change, int error)
@@ -18,11 +19,24 @@ bool change_may_skip(const struct change *change, int error)
 	       (selector_is_pattern(selector) || (!change->id.port && selector->port));
 }
 
-static bool is_optional_somewhere(const char *name)
+bool change_is_optional_somewhere(const char *name)
 {
 	const struct counter_info *info = catalog_find(DRIVER_ANY, name);
 
 	return info && info->presence == PRESENT_IF_ENABLED;
+}
+
+/* The nearest of those that a port has, or else of all that are known. */
+const char *change_optional_hint(const char *name, const struct optional_counter *supported)
+{
+	struct nearest nearest = { .typed = name };
+
+	for_each(const struct optional_counter, counter, supported)
+		nearest_consider(&nearest, counter->name);
+	for (const struct counter_info *info = catalog; !supported && info->name; info++)
+		if (info->presence == PRESENT_IF_ENABLED)
+			nearest_consider(&nearest, info->name);
+	return nearest_hint(&nearest);
 }
 
 static int prepare_optional(struct change *change, struct config *config)
@@ -44,10 +58,11 @@ static int prepare_optional(struct change *change, struct config *config)
 		if (counter)
 			optional_add(&config->arena, &change->to.counters, name->text,
 				     counter->index);
-		else if (!lenient || !is_optional_somewhere(name->text))
+		else if (!lenient || !change_is_optional_somewhere(name->text))
 			config_complain(config, change->rule->line,
-					"%s/%u has no optional counter \"%s\", see \"rdma stat mode supported\"",
-					change->id.ifname, change->id.port, name->text);
+					"%s/%u has no optional counter \"%s\"%s",
+					change->id.ifname, change->id.port, name->text,
+					change_optional_hint(name->text, supported));
 	}
 	return lenient && change->rule->names && !change->to.counters ? EOPNOTSUPP : 0;
 }
@@ -73,7 +88,8 @@ bool change_prepare(struct change *change, struct config *config)
 	/* What a port cannot have is off. */
 	if (rule->setting == SETTING_OWNER_BYTES && error && !rule->number)
 		return false;
-	if (error && !change_may_skip(change, error))
+	change->skipped = change_may_skip(change, error);
+	if (error && !change->skipped)
 		config_complain(config, rule->line, "%s/%u has no %s: %s", change->id.ifname,
 				change->id.port, setting_names[rule->setting],
 				why ?: netlink_explain(error));

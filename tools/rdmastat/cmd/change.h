@@ -4,6 +4,8 @@
 
 #include "model/config.h"
 
+bool change_is_optional_somewhere(const char *name);
+const char *change_optional_hint(const char *name, const struct optional_counter *supported);
 bool change_prepare(struct change *change, struct config *config);
 int change_make(const struct change *change, const struct setting_value *value);
 bool change_had_effect(const struct change *change);

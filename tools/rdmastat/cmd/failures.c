@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "cmd/failures.h"
+#include "cmd/unmatched.h"
 #include "out/file.h"
 #include "sys/collected.h"
 #include "sys/genl.h"
@@ -44,6 +45,8 @@ int run_qp(const struct options *options, char **words)
 
 	expect_no_more(words);
 	sample = genl_sample(filter, BIT(RECORD_QP) | ASK_DRIVER);
+	if (options->printer->for_people)
+		note_unmatched_names(filter, sample->records[RECORD_QP]);
 	qps = sample_select(sample, RECORD_QP, is_wanted, filter);
 
 	output_begin(options->output);
@@ -170,6 +173,8 @@ int run_failures(const struct options *options, char **words)
 
 	filter.failed_since = filter.since;
 	sample = genl_sample(&filter, FAILURES | ASK_DRIVER);
+	if (options->printer->for_people)
+		note_unmatched_names(&filter, sample->records[RECORD_FAILURE]);
 	output_begin(options->output);
 	if (!report(options, sample, NULL) && !options->follow && options->printer->for_people)
 		warnx("no %sQP is known to have failed%s", is_narrowed(&filter) ? "such " : "",

@@ -3,6 +3,7 @@
 #include <err.h>
 
 #include "cmd/link.h"
+#include "cmd/unmatched.h"
 #include "model/rates.h"
 #include "out/file.h"
 #include "sys/genl.h"
@@ -24,6 +25,7 @@ int show_links(const struct options *options, char **words)
 
 	sample = genl_sample(&options->filter, BIT(RECORD_LINK));
 	genl_need_links(sample);
+	note_unmatched_counters(&options->filter, sample);
 	for (; schedule.left; schedule.left -= schedule.left > 0) {
 		schedule_advance(&schedule);
 		schedule_sleep(&schedule);

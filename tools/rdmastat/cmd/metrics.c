@@ -3,6 +3,7 @@
 #include <err.h>
 
 #include "cmd/metrics.h"
+#include "cmd/unmatched.h"
 #include "model/health.h"
 #include "out/file.h"
 #include "sys/genl.h"
@@ -23,9 +24,10 @@ int run_metrics(const struct options *options, char **words)
 	if (!loaded)
 		sample = sample_new();
 	health_find_problems(sample);
+	note_unmatched_counters(&filter, sample);
 
 	output_begin(options->output);
-	options->printer->metrics(metrics_of(sample, loaded));
+	options->printer->metrics(metrics_of(sample, loaded, !options->no_zeros));
 	output_end();
 	if (sample->caller.known && !sample->caller.sees_node)
 		warnx(NOT_THE_NODE_MESSAGE);

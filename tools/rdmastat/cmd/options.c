@@ -34,7 +34,7 @@ struct filter filter_with_devices(const struct options *options, char **words)
 void expect_no_more(char **words)
 {
 	if (*words)
-		fail(EXIT_USAGE, "unexpected argument \"%s\", try \"rdmastat --help\"", *words);
+		fail(EXIT_USAGE, "unexpected argument \"%s\", try \"rdmastat help\"", *words);
 }
 
 /* [INTERVAL [COUNT]] */
@@ -47,6 +47,8 @@ struct schedule parse_schedule(char **words)
 	if (!words[0])
 		return schedule;
 	schedule.interval = strtod(words[0], &end);
+	if (isalpha((unsigned char)*words[0]) && end == words[0])
+		fail(EXIT_USAGE, "\"%s\" is no interval in seconds, and no RDMA device", words[0]);
 	if (*end || !(schedule.interval >= MIN_INTERVAL && schedule.interval <= MAX_INTERVAL))
 		fail(EXIT_USAGE, "the interval must be %g to %d seconds, not \"%s\"",
 		     MIN_INTERVAL, MAX_INTERVAL, words[0]);

@@ -12,6 +12,7 @@ struct options {
 	const struct printer *printer;
 	struct filter filter;
 	bool all;
+	bool no_zeros;
 	bool dry_run;
 	bool follow;
 	bool merge;

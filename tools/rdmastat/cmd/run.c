@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cmd/run.h"
+#include "cmd/unmatched.h"
 #include "model/rates.h"
 #include "out/file.h"
 #include "sys/genl.h"
@@ -47,6 +48,7 @@ static __noreturn void meter(const struct options *options, int line)
 		fail(EXIT_FAILURE, "cannot wait for the command: %m");
 
 	after = genl_fresh_sample(&options->filter, OWN);
+	note_unmatched_counters(&options->filter, after);
 	rates_compute(after, before);
 	failures_subtract(after, before);
 	for_each(struct record, record, after->records[RECORD_OWNER])

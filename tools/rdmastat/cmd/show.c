@@ -3,6 +3,7 @@
 #include <err.h>
 
 #include "cmd/show.h"
+#include "cmd/unmatched.h"
 #include "model/rates.h"
 #include "out/file.h"
 #include "sys/genl.h"
@@ -16,12 +17,17 @@ static bool has_values(const struct record *records)
 	return records;
 }
 
-static struct sample *take(const struct filter *filter, enum record_kind kind)
+static struct sample *take(const struct options *options, const struct filter *filter,
+			   enum record_kind kind, bool first)
 {
 	struct sample *sample = genl_sample(filter, BIT(kind) | WITH_FAILURES);
 
+	if (first)
+		note_unmatched_counters(filter, sample);
+	if (first && options->printer->for_people)
+		note_unmatched_names(filter, sample->records[kind]);
 	if (kind == RECORD_PORT && filter->num_counters && !has_values(sample->records[kind]))
-		fail(EXIT_FAILURE, "no counter matches --counter, see \"rdmastat --all\"");
+		fail(EXIT_FAILURE, "see \"rdmastat --all\" for the counters that can match");
 	if (kind == RECORD_OWNER)
 		genl_need_owners(sample);
 	return sample;
@@ -32,7 +38,7 @@ static bool is_shown(const void *context, const struct record *record)
 {
 	const struct options *options = context;
 
-	if (record_is_hosts(record))
+	if (record_is_hosts(record) || !filter_wants_owner(&options->filter, record))
 		return false;
 	return !record_is_over(record) || record_has_moved(record) ||
 	       (options->filter.since &&
@@ -50,7 +56,7 @@ static struct record *shown_records(const struct options *options, struct sample
 
 static int show(const struct options *options, enum record_kind kind, const char *if_none)
 {
-	struct sample *sample = take(&options->filter, kind);
+	struct sample *sample = take(options, &options->filter, kind, true);
 	const struct record *records = shown_records(options, sample, kind);
 
 	output_begin(options->output);
@@ -72,11 +78,12 @@ static int watch(const struct options *options, enum record_kind kind, char **wo
 		fail(EXIT_USAGE, "--output does not go with an interval");
 
 	filter.since += schedule_reach(&schedule, 1);
-	for (sample = take(&filter, kind); schedule.left; schedule.left -= schedule.left > 0) {
+	sample = take(options, &filter, kind, true);
+	for (; schedule.left; schedule.left -= schedule.left > 0) {
 		schedule_advance(&schedule);
 		schedule_sleep(&schedule);
 		previous = sample;
-		sample = take(&filter, kind);
+		sample = take(options, &filter, kind, false);
 		rates_compute(sample, previous);
 		sample_free(previous);
 
@@ -105,11 +112,14 @@ int show_namespaces(const struct options *options, char **words)
 
 int show_owners(const struct options *options, char **words)
 {
+	char if_none[128];
+
 	if (*words)
 		return watch(options, RECORD_OWNER, words);
-	return show(options, RECORD_OWNER, options->filter.since ?
-		    "no owner has used an RDMA device in that time" :
-		    "no owner is using an RDMA device, " SEE_ENDED);
+	snprintf(if_none, sizeof(if_none), "no %sowner %s", options->filter.owner ? "such " : "",
+		 options->filter.since ? "has used an RDMA device in that time" :
+		 "is using an RDMA device, " SEE_ENDED);
+	return show(options, RECORD_OWNER, if_none);
 }
 
 int show_mrs(const struct options *options, char **words)

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "cmd/top.h"
+#include "cmd/unmatched.h"
 #include "model/rates.h"
 #include "out/file.h"
 #include "out/json.h"
 #include "out/screen.h"
+#include "out/table.h"
 #include "sys/genl.h"
 
 /* In seconds: how far back the detail pane shows failures. */
@@ -110,6 +112,18 @@ static bool interact(struct top *top)
 	return true;
 }
 
+static void print_each(struct top *top, void (*print)(const struct ranking *ranking),
+		       const char *separator)
+{
+	for (bool first = true; top->schedule.left; first = false) {
+		schedule_sleep(&top->schedule);
+		measure(top);
+		fputs(first ? "" : separator, stdout);
+		print(top->screen.ranking);
+		output_end();
+	}
+}
+
 static enum view find_view(const char *name)
 {
 	for (enum view view = 0; view < NUM_VIEWS; view++)
@@ -133,18 +147,19 @@ int run_top(const struct options *options, char **words)
 	top.filter.since = schedule_reach(&top.schedule, HISTORY_LENGTH);
 	top.filter.failed_since = options->printer->for_people ? FAILED_SINCE : 0;
 	measure(&top);
+	note_unmatched_counters(&top.filter, top.sample);
 
-	if (options->printer->for_people) {
+	if (!options->printer->for_people) {
+		print_each(&top, json_print_ranking, "");
+	} else if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
+		/* With no interval it ends, as "ssh node rdmastat top" would have it. */
+		if (!*words)
+			top.schedule.left = 1;
+		print_each(&top, table_print, "\n");
+	} else {
 		screen_open();
 		while (interact(&top) && top.schedule.left)
 			measure(&top);
-	} else {
-		while (top.schedule.left) {
-			schedule_sleep(&top.schedule);
-			measure(&top);
-			json_print_ranking(top.screen.ranking);
-			output_end();
-		}
 	}
 	replace_sample(&top, NULL, NULL);
 	return EXIT_SUCCESS;

@@ -10,6 +10,7 @@ const char * const kind_names[] = {
 	[KIND_CONGESTION] = "congestion",
 	[KIND_PAGING] = "paging",
 	[KIND_GAUGE] = "gauge",
+	[KIND_TERM] = "term",
 };
 
 const char * const unit_names[] = {

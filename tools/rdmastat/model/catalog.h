@@ -4,8 +4,8 @@
 
 #include "util/base.h"
 
-/* Only a gauge can fall. */
-enum counter_kind { KIND_TRAFFIC, KIND_ERROR, KIND_CONGESTION, KIND_PAGING, KIND_GAUGE };
+/* Only a gauge can fall. A term is no counter, but something else that "explain" knows. */
+enum counter_kind { KIND_TRAFFIC, KIND_ERROR, KIND_CONGESTION, KIND_PAGING, KIND_GAUGE, KIND_TERM };
 
 enum counter_unit {
 	UNIT_EVENTS,
@@ -49,9 +49,11 @@ enum driver {
 	DRIVER_BNXT_RE	= 6,
 	DRIVER_IRDMA	= 9,
 	DRIVER_HNS	= 12,
+	DRIVER_RXE	= 14,
 	DRIVER_HFI1	= 15,
 	DRIVER_EFA	= 17,
 	DRIVER_ERDMA	= 19,
+	DRIVER_MANA	= 20,
 	DRIVER_IONIC	= 21,
 };
 

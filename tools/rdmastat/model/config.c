@@ -104,12 +104,11 @@ const char *config_parse_line(struct config *config, unsigned int line, const ch
 }
 
 /* Of the lines that set one thing, the last holds. */
-const struct rule *config_rule_for(const struct config *config, struct port_id id,
-				   enum setting setting)
+struct rule *config_rule_for(const struct config *config, struct port_id id, enum setting setting)
 {
-	const struct rule *last = NULL;
+	struct rule *last = NULL;
 
-	for_each(const struct rule, rule, config->rules)
+	for_each(struct rule, rule, config->rules)
 		if (rule->setting == setting &&
 		    selector_matches(&rule->selector, id.ifname, id.port))
 			last = rule;

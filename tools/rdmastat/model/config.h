@@ -29,6 +29,8 @@ struct rule {
 	enum setting setting;
 	unsigned int number;
 	struct word *names;
+	/* Of the ports that it decides, some have its setting, and some lack it. */
+	bool offered, skipped;
 	struct rule *next;
 };
 
@@ -63,13 +65,12 @@ struct change {
 	const struct rule *rule;
 	struct port_id id;
 	struct setting_value from, to;
-	bool made;
+	bool skipped, made;
 	struct change *next;
 };
 
 const char *config_parse_line(struct config *config, unsigned int line, const char *text);
-const struct rule *config_rule_for(const struct config *config, struct port_id id,
-				   enum setting setting);
+struct rule *config_rule_for(const struct config *config, struct port_id id, enum setting setting);
 
 void optional_add(struct obstack *arena, struct optional_counter **list, const char *name,
 		  uint32_t index);

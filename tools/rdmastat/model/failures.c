@@ -2,6 +2,7 @@
 /* Sorting the failures of a sample by time, by owner and by peer. */
 #include "model/causes.h"
 #include "model/failures.h"
+#include "model/lookup.h"
 
 /* Whether an owner has had one. */
 bool failures_any(const struct sample *sample)
@@ -22,14 +23,11 @@ void failures_sort(struct sample *sample)
 	DL_SORT(sample->records[RECORD_FAILURE], by_time);
 }
 
-static struct record *find_owner(const struct sample *sample, const struct record *record)
+static struct record *find_owner(struct record_index *owners, const struct record *record)
 {
 	struct record_key key = owner_key_of(record);
 
-	for_each(struct record, owner, sample->records[RECORD_OWNER])
-		if (!memcmp(&owner->key, &key, sizeof(key)))
-			return owner;
-	return NULL;
+	return record_index_find(owners, &key);
 }
 
 static int differ(const struct mishap *a, const struct mishap *b)
@@ -59,12 +57,17 @@ static void add_mishap(struct obstack *arena, struct record *owner, const struct
 /* An owner's counts may be older than the records, and then the next sample has both. */
 void failures_give_to_owners(struct sample *sample)
 {
+	struct record_index *owners = NULL;
+
+	if (sample->records[RECORD_FAILURE])
+		owners = record_index_of(&sample->arena, sample->records[RECORD_OWNER]);
 	for_each(const struct record, failure, sample->records[RECORD_FAILURE]) {
-		struct record *owner = find_owner(sample, failure);
+		struct record *owner = find_owner(owners, failure);
 
 		if (owner && owner->usage.failures)
 			add_mishap(&sample->arena, owner, failure);
 	}
+	record_index_free(owners);
 	for_each(struct record, owner, sample->records[RECORD_OWNER])
 		LL_SORT(owner->usage.mishaps, commonest_first);
 }
@@ -72,27 +75,22 @@ void failures_give_to_owners(struct sample *sample)
 /* Leave in @sample only what has failed since @previous. */
 void failures_subtract(struct sample *sample, const struct sample *previous)
 {
+	struct record_index *old = record_index_of(&sample->arena,
+						   previous->records[RECORD_FAILURE]);
 	struct record *failure, *next;
-	struct seen {
-		const struct record *record;
-		UT_hash_handle hh;
-	} *seen, *table = NULL;
 
-	for_each(const struct record, old, previous->records[RECORD_FAILURE]) {
-		seen = arena_new(&sample->arena, struct seen);
-		seen->record = old;
-		HASH_ADD_KEYPTR(hh, table, &old->key, sizeof(old->key), seen);
-	}
 	DL_FOREACH_SAFE(sample->records[RECORD_FAILURE], failure, next) {
-		HASH_FIND(hh, table, &failure->key, sizeof(failure->key), seen);
+		const struct record *seen = record_index_find(old, &failure->key);
+
 		/* The numbers start again with each load. */
-		if (seen && !by_time(seen->record, failure))
+		if (seen && !by_time(seen, failure))
 			DL_DELETE(sample->records[RECORD_FAILURE], failure);
 	}
-	HASH_CLEAR(hh, table);
+	record_index_free(old);
 
+	old = record_index_of(&sample->arena, previous->records[RECORD_OWNER]);
 	for_each(struct record, owner, sample->records[RECORD_OWNER]) {
-		const struct record *before = find_owner(previous, owner);
+		const struct record *before = find_owner(old, owner);
 		const uint32_t *had = before ? before->usage.failures : NULL;
 		uint32_t *has = owner->usage.failures;
 
@@ -100,6 +98,7 @@ void failures_subtract(struct sample *sample, const struct sample *previous)
 			has[i] -= has[i] < had[i] ? 0 : had[i];
 		owner->usage.mishaps = NULL;
 	}
+	record_index_free(old);
 	failures_give_to_owners(sample);
 }
 
@@ -118,14 +117,11 @@ void failures_count_peers(struct endpoints *peers, const struct record *failures
 static void add_caveat(struct sample *sample, struct problem **list, const struct device *device,
 		       uint64_t count, const char *text)
 {
-	struct problem *caveat = arena_new(&sample->arena, struct problem);
+	struct obstack *arena = &sample->arena;
 
 	if (count)
-		caveat->text = arena_printf(&sample->arena, "%s: %s: %ju", device->ifname, text,
-					    count);
-	else
-		caveat->text = arena_printf(&sample->arena, "%s: %s", device->ifname, text);
-	LL_APPEND(*list, caveat);
+		text = arena_printf(arena, "%s: %ju", text, count);
+	problem_add(arena, list, arena_printf(arena, "%s: %s", device->ifname, text));
 }
 
 static bool is_stale(const struct device *device)

@@ -43,6 +43,11 @@ bool family_is_stale(const struct family *family)
 	return family->state > RDMASTAT_STATE_OK;
 }
 
+bool device_is_generic(const struct device *device)
+{
+	return device->provider && !strcmp(device->provider, "generic");
+}
+
 static bool feeds(const struct family *family, const struct record *record, bool sees_node)
 {
 	if (family->port != record->key.port ||
@@ -99,17 +104,14 @@ void health_mark_stale(struct sample *sample)
 				mark_records(sample, device->ifindex, family);
 }
 
-static void add_text(struct obstack *arena, struct problem **list, const char *text)
+static void add_loss(struct obstack *arena, struct device *device, const char *text)
 {
-	struct problem *problem = arena_new(arena, struct problem);
-
-	problem->text = text;
-	LL_APPEND(*list, problem);
+	problem_add(arena, &device->problems, text)->is_loss = true;
 }
 
 static void add_problem(struct obstack *arena, struct device *device, const char *text)
 {
-	add_text(arena, &device->problems, text);
+	problem_add(arena, &device->problems, text);
 }
 
 static const char *why_no_jobs(const struct caller *caller, const struct device *device)
@@ -129,14 +131,14 @@ static const char *why_no_jobs(const struct caller *caller, const struct device 
 
 static void note_what_is_lost(struct obstack *arena, struct device *device)
 {
-	add_text(arena, &device->notes,
-		 "without its provider, any counters may wrap, and start again at a reset");
+	problem_add(arena, &device->notes,
+		    "without its provider, any counters may wrap, and start again at a reset");
 	if (!device->has_missed_binds)
 		return;
-	add_text(arena, &device->notes,
-		 "without its provider, the limit of sets is a guess, and failures have no cause");
-	add_text(arena, &device->notes,
-		 "without its provider, QPs that bypass verbs may count for nobody");
+	problem_add(arena, &device->notes,
+		    "without its provider, the limit of sets is a guess, and failures have no cause");
+	problem_add(arena, &device->notes,
+		    "without its provider, QPs that bypass verbs may count for nobody");
 }
 
 static void find_notes(struct sample *sample, struct device *device)
@@ -145,23 +147,23 @@ static void find_notes(struct sample *sample, struct device *device)
 	struct obstack *arena = &sample->arena;
 
 	if (note)
-		add_text(arena, &device->notes, note);
+		problem_add(arena, &device->notes, note);
 	if (device->declined)
 		note_what_is_lost(arena, device);
 	if (device->resets)
-		add_text(arena, &device->notes,
-			 arena_printf(arena,
-				      "it has been reset %u time%s, last at %s, which ended its QPs",
-				      device->resets, device->resets == 1 ? "" : "s",
-				      text_date(arena, device->reset_at)));
+		problem_add(arena, &device->notes,
+			    arena_printf(arena,
+					 "it has been reset %u time%s, last at %s, which ended its QPs",
+					 device->resets, device->resets == 1 ? "" : "s",
+					 text_date(arena, device->reset_at)));
 	if (device->ignores_direct)
-		add_text(arena, &device->notes,
-			 "its provider has devx=0, so QPs that bypass verbs may count for nobody");
+		problem_add(arena, &device->notes,
+			    "its provider has devx=0, so QPs that bypass verbs may count for nobody");
 	if (device->gap_ms)
-		add_text(arena, &device->notes,
-			 arena_printf(arena,
-				      "the module was unloaded for %ju s, in which a 32-bit counter may have lost a lap",
-				      device->gap_ms / 1000));
+		problem_add(arena, &device->notes,
+			    arena_printf(arena,
+					 "the module was unloaded for %ju s, in which a 32-bit counter may have lost a lap",
+					 device->gap_ms / 1000));
 }
 
 static void find_byte_problems(struct obstack *arena, struct device *device)
@@ -186,38 +188,38 @@ static void assess_link(struct obstack *arena, struct device *device, const stru
 	bool errors = false;
 
 	if (link->lost)
-		add_problem(arena, device,
-			    arena_printf(arena,
-					 "port %u has lost its link and is %s: see \"rdmastat link\", or \"rdmastat dismiss\"",
-					 port, link_state_name(link)));
+		add_loss(arena, device,
+			 arena_printf(arena,
+				      "port %u has lost its link and is %s: see \"rdmastat link\", or \"rdmastat dismiss\"",
+				      port, link_state_name(link)));
 	else if (link->has_state && !link_is_active(link))
-		add_text(arena, &device->notes,
-			 arena_printf(arena, "port %u is %s", port, link_state_name(link)));
+		problem_add(arena, &device->notes,
+			    arena_printf(arena, "port %u is %s", port, link_state_name(link)));
 
 	for_each_value(value, record) {
 		bool is_error = counter_is(value->counter, KIND_ERROR);
 
 		errors |= is_error && value->total;
 		if (value->saturated)
-			add_text(arena, is_error ? &device->problems : &device->notes,
-				 arena_printf(arena,
-					      "%s of port %u is stuck at its ceiling: clear it with \"perfquery -R\"",
-					      value->counter->name, port));
+			problem_add(arena, is_error ? &device->problems : &device->notes,
+				    arena_printf(arena,
+						 "%s of port %u is stuck at its ceiling: clear it with \"perfquery -R\"",
+						 value->counter->name, port));
 	}
 	if (errors)
-		add_text(arena, &device->notes,
-			 arena_printf(arena,
-				      "the link of port %u has had errors, see \"rdmastat link\"",
-				      port));
+		problem_add(arena, &device->notes,
+			    arena_printf(arena,
+					 "the link of port %u has had errors, see \"rdmastat link\"",
+					 port));
 }
 
 static void find_problems(struct obstack *arena, struct device *device)
 {
 	if (device->vanished_at)
-		add_problem(arena, device,
-			    arena_printf(arena,
-					 "it vanished from %s at %s: see the kernel log, or \"rdmastat dismiss\"",
-					 device->function, text_date(arena, device->vanished_at)));
+		add_loss(arena, device,
+			 arena_printf(arena,
+				      "it vanished from %s at %s: see the kernel log, or \"rdmastat dismiss\"",
+				      device->function, text_date(arena, device->vanished_at)));
 	else if (!device->provider)
 		add_problem(arena, device, "rdmastat is not attached to it, see the kernel log");
 	if (device->decline_error && device->decline_error != EOPNOTSUPP)

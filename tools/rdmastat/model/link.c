@@ -50,6 +50,21 @@ bool link_has_rate(const struct link *link)
 	return link->mbps && (link_is_active(link) || link->phys_state == PHYS_STATE_LINK_UP);
 }
 
+/* An InfiniBand port stays so until the subnet manager has set it up. */
+bool link_awaits_manager(const struct link *link)
+{
+	return link->has_state && !link->ethernet && !link_is_active(link) &&
+	       link->phys_state == PHYS_STATE_LINK_UP;
+}
+
+bool link_counts_errors(const struct record *link)
+{
+	for_each_value(value, link)
+		if (counter_is(value->counter, KIND_ERROR))
+			return true;
+	return false;
+}
+
 /* The first counter of errors that is at its ceiling, or NULL. */
 const struct value *link_first_stuck(const struct record *link)
 {

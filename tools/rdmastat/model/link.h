@@ -13,6 +13,8 @@ const char *link_phys_state_name(const struct link *link);
 const char *link_layer_name(const struct link *link);
 bool link_is_active(const struct link *link);
 bool link_has_rate(const struct link *link);
+bool link_awaits_manager(const struct link *link);
+bool link_counts_errors(const struct record *link);
 const struct value *link_first_stuck(const struct record *link);
 bool links_need_ports(const struct sample *sample);
 void links_add_bytes(struct sample *sample);

@@ -11,12 +11,28 @@
 #define NAME_SIZE	128
 #define MAX_PEERS	16
 
+enum fixed_metric {
+#define METRIC(name, ...)	METRIC_##name,
+#include "model/metrics.def"
+#undef METRIC
+};
+
+static const struct {
+	const char *name, *type, *help;
+} fixed_metrics[] = {
+#define METRIC(name, type, help, ...)	{ "rdmastat_" #name, type, help },
+#include "model/metrics.def"
+#undef METRIC
+};
+
 struct builder {
 	const struct sample *sample;
 	struct obstack *arena;
 	struct metric *list, *by_name;
 	/* Those of the next series. */
 	struct labels *labels;
+	/* Whether an owner has series that are zero. */
+	bool zeros;
 };
 
 static struct series *add(struct builder *b, const char *type, const char *name, uint64_t value,
@@ -38,6 +54,18 @@ static struct series *add(struct builder *b, const char *type, const char *name,
 	series->value = value;
 	DL_APPEND(metric->series, series);
 	return series;
+}
+
+static struct series *add_fixed(struct builder *b, enum fixed_metric which, uint64_t value)
+{
+	return add(b, fixed_metrics[which].type, fixed_metrics[which].name, value,
+		   fixed_metrics[which].help);
+}
+
+static void add_of_owner(struct builder *b, enum fixed_metric which, uint64_t value)
+{
+	if (value || b->zeros)
+		add_fixed(b, which, value);
 }
 
 static void add_label(struct builder *b, const char *name, const char *value)
@@ -103,6 +131,8 @@ static void add_values(struct builder *b, const char *scope, const struct record
 	for_each_value(value, record) {
 		const struct counter_info *info = value->counter->info;
 
+		if (!value->total && !b->zeros && record->kind != RECORD_PORT)
+			continue;
 		if (counter_is(value->counter, KIND_GAUGE)) {
 			add_value(b, "gauge", scope, "", value);
 			continue;
@@ -131,8 +161,7 @@ static void add_link_value(struct builder *b, const struct record *link, const s
 
 	start_labels(b, link->key.ifindex, link->key.port);
 	add_label(b, "counter", name);
-	add(b, "gauge", "rdmastat_link_counter_saturated", 1,
-	    "The counter has stopped at its ceiling, and misses what comes.");
+	add_fixed(b, METRIC_link_counter_saturated, 1);
 }
 
 static void add_link(struct builder *b, const struct record *record)
@@ -144,14 +173,11 @@ static void add_link(struct builder *b, const struct record *record)
 
 	start_labels(b, record->key.ifindex, record->key.port);
 	if (link->has_state) {
-		add(b, "gauge", "rdmastat_link_up", link_is_active(link),
-		    "Whether the port is active.");
-		add(b, "gauge", "rdmastat_link_lost", link->lost,
-		    "Whether the port has been up and is not, unless that was dismissed.");
+		add_fixed(b, METRIC_link_up, link_is_active(link));
+		add_fixed(b, METRIC_link_lost, link->lost);
 	}
 	if (link_has_rate(link))
-		add(b, "gauge", "rdmastat_link_rate_bytes_per_second", link->mbps * 125000ULL,
-		    "The rate that the link has come up with.");
+		add_fixed(b, METRIC_link_rate_bytes_per_second, link->mbps * 125000ULL);
 
 	start_labels(b, record->key.ifindex, record->key.port);
 	add_label(b, "link_layer", link_layer_name(link));
@@ -159,26 +185,23 @@ static void add_link(struct builder *b, const struct record *record)
 		add_label(b, "netdev", link->netdev);
 	if (link->pci)
 		add_label(b, "pci", link->pci);
-	add(b, "gauge", "rdmastat_link_info", 1, "Where the port is.");
+	add_fixed(b, METRIC_link_info, 1);
 }
 
 static void add_netns(struct builder *b, const struct record *record)
 {
 	start_netns_labels(b, record);
 	add_values(b, "netns", record);
-	add(b, "gauge", "rdmastat_netns_qps", record->qps,
-	    "The namespace's QPs that are counted.");
-	add(b, "gauge", "rdmastat_netns_uncounted_qps", record->usage.uncounted_qps,
-	    "The namespace's QPs that have no set.");
-	add(b, "counter", "rdmastat_netns_missed_binds_total", record->usage.missed_binds,
-	    "The namespace's QPs that found no set.");
+	add_of_owner(b, METRIC_netns_qps, record->qps);
+	add_of_owner(b, METRIC_netns_uncounted_qps, record->usage.uncounted_qps);
+	add_of_owner(b, METRIC_netns_missed_binds_total, record->usage.missed_binds);
 
 	start_netns_labels(b, record);
 	if (record->owner.comm)
 		add_label(b, "comm", record->owner.comm);
 	if (record->owner.cgroup)
 		add_label(b, "cgroup", record->owner.cgroup);
-	add(b, "gauge", "rdmastat_netns_info", 1, "The oldest process in the namespace.");
+	add_fixed(b, METRIC_netns_info, 1);
 }
 
 static void add_job(struct builder *b, const struct record *record)
@@ -208,8 +231,7 @@ static void add_errors(struct builder *b, const struct record *record)
 		}
 	}
 	if (known)
-		add(b, "counter", "rdmastat_owner_errors_total", errors,
-		    "The sum of the owner's counters of errors.");
+		add_fixed(b, METRIC_owner_errors_total, errors);
 }
 
 static void add_owner(struct builder *b, const struct record *record)
@@ -225,19 +247,16 @@ static void add_owner(struct builder *b, const struct record *record)
 
 	start_owner_labels(b, record);
 	add_errors(b, record);
-	add(b, "gauge", "rdmastat_owner_uncounted_qps", record->usage.uncounted_qps,
-	    "The owner's QPs that are in no set of its own.");
-	add(b, "gauge", "rdmastat_owner_start_time_seconds", identity->started,
-	    "When the owner was first seen on the device.")->milli = true;
+	add_of_owner(b, METRIC_owner_uncounted_qps, record->usage.uncounted_qps);
+	add_fixed(b, METRIC_owner_start_time_seconds, identity->started)->milli = true;
 	if (identity->exited)
-		add(b, "gauge", "rdmastat_owner_end_time_seconds", identity->ended,
-		    "When the owner ended.")->milli = true;
+		add_fixed(b, METRIC_owner_end_time_seconds, identity->ended)->milli = true;
 
 	start_owner_labels(b, record);
 	add_label(b, "owner", identity->name);
 	for (size_t i = 0; i < num; i++)
 		add_label(b, names[i].key, names[i].value);
-	add(b, "gauge", "rdmastat_owner_info", 1, "The names of the owner.");
+	add_fixed(b, METRIC_owner_info, 1);
 }
 
 static void add_failures(struct builder *b, const struct record *owner)
@@ -247,8 +266,7 @@ static void add_failures(struct builder *b, const struct record *owner)
 			continue;
 		start_owner_labels(b, owner);
 		add_label(b, "cause", cause_of(i)->info.name);
-		add(b, "counter", "rdmastat_owner_qp_failures_total", owner->usage.failures[i],
-		    "The owner's QPs that went into error without being asked to.");
+		add_fixed(b, METRIC_owner_qp_failures_total, owner->usage.failures[i]);
 	}
 }
 
@@ -257,8 +275,7 @@ static void add_peer(struct builder *b, const struct device *device, const char 
 {
 	start_labels(b, device->ifindex, 0);
 	add_label(b, "peer", peer);
-	add(b, "gauge", "rdmastat_peer_qp_failures", connections,
-	    "The QPs to the peer that have failed in the last 10 minutes.");
+	add_fixed(b, METRIC_peer_qp_failures, connections);
 }
 
 /* The worst few peers have a series each, and the rest share one. */
@@ -303,24 +320,18 @@ static void add_family(struct builder *b, const struct device *device, const str
 {
 	start_labels(b, device->ifindex, family->port);
 	add_label(b, "family", family->name);
-	add(b, "gauge", "rdmastat_family_stale", family_is_stale(family),
-	    "Whether firmware refuses or ignores the family's query.");
+	add_fixed(b, METRIC_family_stale, family_is_stale(family));
 	if (family->has_age)
-		add(b, "gauge", "rdmastat_family_age_seconds", family->age_ms,
-		    "The age of the family's oldest value.")->milli = true;
+		add_fixed(b, METRIC_family_age_seconds, family->age_ms)->milli = true;
 	if (family->has_counts) {
-		add(b, "counter", "rdmastat_family_commands_total", family->commands,
-		    "Queries sent for the family.");
-		add(b, "counter", "rdmastat_family_errors_total", family->errors,
-		    "Queries for the family that failed.");
+		add_fixed(b, METRIC_family_commands_total, family->commands);
+		add_fixed(b, METRIC_family_errors_total, family->errors);
 	}
 }
 
 static void add_health(struct builder *b, const struct device *device)
 {
-	add(b, "gauge", "rdmastat_healthy",
-	    !device->problems && !is_blind_to(b->sample, device->ifindex),
-	    "Whether rdmastat status finds nothing wrong with the device.");
+	add_fixed(b, METRIC_healthy, !device->problems && !is_blind_to(b->sample, device->ifindex));
 }
 
 /* Another device may have taken the name of one that has vanished. */
@@ -328,13 +339,11 @@ static void add_function(struct builder *b, const struct device *device)
 {
 	start_labels(b, device->ifindex, 0);
 	add_label(b, "function", device->function);
-	add(b, "gauge", "rdmastat_vanished", !!device->vanished_at,
-	    "Whether the function has lost its RDMA device, unless that was dismissed.");
+	add_fixed(b, METRIC_vanished, !!device->vanished_at);
 	if (device->vanished_at)
 		add_health(b, device);
 	else
-		add(b, "counter", "rdmastat_resets_total", device->resets,
-		    "Times that the function has lost its RDMA device, and got it back.");
+		add_fixed(b, METRIC_resets_total, device->resets);
 }
 
 static void add_device(struct builder *b, const struct device *device)
@@ -347,39 +356,34 @@ static void add_device(struct builder *b, const struct device *device)
 	start_labels(b, device->ifindex, 0);
 	add_health(b, device);
 	if (device->has_sets) {
-		add(b, "gauge", "rdmastat_sets", device->sets, "Counter sets in use.");
-		add(b, "gauge", "rdmastat_sets_limit", device->max_sets,
-		    "The most counter sets that the device can have.");
+		add_fixed(b, METRIC_sets, device->sets);
+		add_fixed(b, METRIC_sets_limit, device->max_sets);
 	}
 	if (device->has_missed_binds)
-		add(b, "counter", "rdmastat_missed_binds_total", device->missed_binds,
-		    "QPs that found no set of their owner's.");
+		add_fixed(b, METRIC_missed_binds_total, device->missed_binds);
 	if (device->has_watch && device->watch != RDMASTAT_WATCH_NONE) {
-		add(b, "counter", "rdmastat_qp_failures_dropped_total", device->dropped,
-		    "Records of failures that were dropped. Their owners still count them.");
-		add(b, "counter", "rdmastat_unchecked_qps_total", device->unchecked,
-		    "QPs that ended while firmware would not say whether they had failed.");
+		add_fixed(b, METRIC_qp_failures_dropped_total, device->dropped);
+		add_fixed(b, METRIC_unchecked_qps_total, device->unchecked);
 	}
 	add_peers(b, device);
 
 	start_labels(b, device->ifindex, 0);
 	add_label(b, "provider", device->provider ?: "none");
-	add(b, "gauge", "rdmastat_provider_info", 1, "Which provider reads the device.");
+	add_fixed(b, METRIC_provider_info, 1);
 
 	for_each(const struct family, family, device->families)
 		add_family(b, device, family);
 }
 
 /* They are in the arena of @sample, whose problems have been found. */
-const struct metric *metrics_of(struct sample *sample, bool loaded)
+const struct metric *metrics_of(struct sample *sample, bool loaded, bool zeros)
 {
-	struct builder b = { .sample = sample, .arena = &sample->arena };
+	struct builder b = { .sample = sample, .arena = &sample->arena, .zeros = zeros };
 
 	b.labels = arena_new(b.arena, struct labels);
-	add(&b, "gauge", "rdmastat_up", loaded, "Whether the rdmastat module is loaded.");
+	add_fixed(&b, METRIC_up, loaded);
 	if (sample->caller.known)
-		add(&b, "gauge", "rdmastat_sees_node", sample->caller.sees_node,
-		    "Whether these are the counts of the whole node, and not of one namespace.");
+		add_fixed(&b, METRIC_sees_node, sample->caller.sees_node);
 	for_each(const struct record, port, sample->records[RECORD_PORT]) {
 		if (is_blind_to(sample, port->key.ifindex))
 			continue;

@@ -32,6 +32,6 @@ struct metric {
 	UT_hash_handle hh;
 };
 
-const struct metric *metrics_of(struct sample *sample, bool loaded);
+const struct metric *metrics_of(struct sample *sample, bool loaded, bool zeros);
 
 #endif

@@ -146,9 +146,8 @@ static bool has_rates(const struct record *record)
 static const struct record *host_of(const struct sample *sample, const struct record *port)
 {
 	for_each(const struct record, record, sample->records[RECORD_OWNER])
-		if (record->key.ifindex == port->key.ifindex &&
-		    record->key.port == port->key.port &&
-		    record->owner.identity->whole_port && !record->owner.identity->exited)
+		if (records_share_port(record, port) && record->owner.identity->whole_port &&
+		    !record->owner.identity->exited)
 			return record;
 	return NULL;
 }

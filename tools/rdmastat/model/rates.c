@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turning two samples into rates. */
+#include "model/lookup.h"
 #include "model/rates.h"
-
-struct entry {
-	const struct record *record;
-	UT_hash_handle hh;
-};
 
 static bool equally_stale(const struct stale *a, const struct stale *b)
 {
@@ -61,19 +57,15 @@ static void rate_record(struct record *record, const struct record *before, doub
 
 static void rate_records(struct sample *sample, const struct sample *previous, int kind)
 {
-	struct entry *entry, *by_key = NULL;
+	struct record_index *old = record_index_of(&sample->arena, previous->records[kind]);
 
-	for_each(const struct record, record, previous->records[kind]) {
-		entry = arena_new(&sample->arena, struct entry);
-		entry->record = record;
-		HASH_ADD_KEYPTR(hh, by_key, &record->key, sizeof(record->key), entry);
-	}
 	for_each(struct record, record, sample->records[kind]) {
-		HASH_FIND(hh, by_key, &record->key, sizeof(record->key), entry);
-		if (entry || !has_a_past(record, previous))
-			rate_record(record, entry ? entry->record : NULL, sample->interval);
+		const struct record *before = record_index_find(old, &record->key);
+
+		if (before || !has_a_past(record, previous))
+			rate_record(record, before, sample->interval);
 	}
-	HASH_CLEAR(hh, by_key);
+	record_index_free(old);
 }
 
 void rates_compute(struct sample *sample, const struct sample *previous)

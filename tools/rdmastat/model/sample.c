@@ -106,6 +106,15 @@ void sample_sort_mrs(struct sample *sample)
 	DL_SORT(sample->records[RECORD_MR], by_faults);
 }
 
+struct problem *problem_add(struct obstack *arena, struct problem **list, const char *text)
+{
+	struct problem *problem = arena_new(arena, struct problem);
+
+	problem->text = text;
+	LL_APPEND(*list, problem);
+	return problem;
+}
+
 bool counter_is(const struct counter *counter, enum counter_kind kind)
 {
 	return counter->info && counter->info->kind == kind;
@@ -176,6 +185,11 @@ struct record_key owner_key_of(const struct record *record)
 const char *record_owner_name(const struct record *record)
 {
 	return record->owner.identity ? record->owner.identity->name : "(unknown)";
+}
+
+bool records_share_port(const struct record *a, const struct record *b)
+{
+	return a->key.ifindex == b->key.ifindex && a->key.port == b->key.port;
 }
 
 /* It has what is no owner's. */

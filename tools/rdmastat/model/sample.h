@@ -186,6 +186,8 @@ struct family {
 
 struct problem {
 	const char *text;
+	/* It is one of the hardware, and leaves the numbers right. */
+	bool is_loss;
 	struct problem *next;
 };
 
@@ -225,6 +227,8 @@ struct device {
 	uint64_t gap_ms;
 	/* Its PCI function or subfunction. The times are in milliseconds since 1970, or 0. */
 	const char *function;
+	/* It is a VF or a subfunction of an adapter in this machine. Only "doctor" finds out. */
+	bool is_virtual;
 	uint32_t resets;
 	uint64_t reset_at, vanished_at;
 	struct owner_bytes *owner_bytes;
@@ -274,6 +278,7 @@ void sample_add_value(struct sample *sample, struct record *record, const char *
 const struct record *sample_find(const struct sample *sample, enum record_kind kind,
 				 const struct record_key *key);
 
+struct problem *problem_add(struct obstack *arena, struct problem **list, const char *text);
 bool counter_is(const struct counter *counter, enum counter_kind kind);
 const char *counter_rate_unit(const struct counter *counter);
 const char *owner_netns_name(char text[OWNER_NAME_SIZE], const struct owner *owner);
@@ -284,6 +289,7 @@ struct record *sample_select(struct sample *sample, enum record_kind kind,
 			     const void *context);
 struct record_key owner_key_of(const struct record *record);
 const char *record_owner_name(const struct record *record);
+bool records_share_port(const struct record *a, const struct record *b);
 bool record_is_hosts(const struct record *record);
 bool record_is_over(const struct record *record);
 bool record_has_moved(const struct record *record);

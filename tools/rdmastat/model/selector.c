@@ -22,6 +22,13 @@ bool selector_matches(const struct selector *selector, const char *device, unsig
 	       (selector->port == ANY_PORT || port == ANY_PORT || selector->port == port);
 }
 
+bool selector_matches_any_port(const struct selector *selector, const char *device,
+			       unsigned int num_ports)
+{
+	return selector_matches(selector, device, ANY_PORT) &&
+	       (selector->port == ANY_PORT || selector->port <= num_ports);
+}
+
 bool selector_is_pattern(const struct selector *selector)
 {
 	return strpbrk(selector->device, "*?[");
@@ -82,11 +89,16 @@ static bool wants_peer(const char *pattern, const struct connection *connection)
 }
 
 /* A name can have brackets in it, as "net:[1]" does. */
-bool filter_wants_connection(const struct filter *filter, const struct record *record)
+bool filter_wants_owner(const struct filter *filter, const struct record *record)
 {
 	const char *owner = record_owner_name(record);
 
-	if (filter->owner && strcmp(filter->owner, owner) && fnmatch(filter->owner, owner, 0))
+	return !filter->owner || !strcmp(filter->owner, owner) || !fnmatch(filter->owner, owner, 0);
+}
+
+bool filter_wants_connection(const struct filter *filter, const struct record *record)
+{
+	if (!filter_wants_owner(filter, record))
 		return false;
 	if (filter->peer && !wants_peer(filter->peer, record->connection))
 		return false;

@@ -31,12 +31,15 @@ struct filter {
 
 bool selector_parse(struct selector *selector, const char *text);
 bool selector_matches(const struct selector *selector, const char *device, unsigned int port);
+bool selector_matches_any_port(const struct selector *selector, const char *device,
+			       unsigned int num_ports);
 bool selector_is_pattern(const struct selector *selector);
 
 bool filter_add_device(struct filter *filter, const char *pattern);
 void filter_add_exact_device(struct filter *filter, const char *name);
 void filter_add_counter(struct filter *filter, const char *pattern);
 bool filter_wants_port(const struct filter *filter, const char *device, unsigned int port);
+bool filter_wants_owner(const struct filter *filter, const struct record *record);
 bool filter_wants_connection(const struct filter *filter, const struct record *record);
 void filter_values(const struct filter *filter, struct sample *sample);
 

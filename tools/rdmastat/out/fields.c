@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The pieces of a line of text. */
+/* The pieces of a line of text. One that would be too long goes on in the next. */
+#include <stdarg.h>
 #include <time.h>
 
 #include "out/fields.h"
 #include "util/text.h"
 
-#define PAGE_WIDTH	74
+#define INDENT	4
+
+/* How much of the line has been printed through this file. */
+static int column;
 
 /* printf() would be most of the time that a long list takes. */
 const char *decimal(char text[NUMBER_SIZE], uint64_t number)
@@ -19,15 +23,74 @@ const char *decimal(char text[NUMBER_SIZE], uint64_t number)
 	return digit;
 }
 
-/* " key text", if there is @text. */
+void print_begin(const char *text)
+{
+	fputs_unlocked(text, stdout);
+	column = strlen(text);
+}
+
+/* Begin a line that belongs to the last. Its first word adds a space. */
+void print_indent(void)
+{
+	print_begin("   ");
+}
+
+void print_break(void)
+{
+	putchar_unlocked('\n');
+	print_indent();
+}
+
+static void make_room(int width)
+{
+	if (column + width > LINE_WIDTH && column >= INDENT)
+		print_break();
+}
+
+/* One that no line has room for is split. */
+static void put_word(const char *word, int width)
+{
+	putchar_unlocked(' ');
+	column++;
+	while (column + width > LINE_WIDTH) {
+		int length = text_head(word, LINE_WIDTH - column);
+
+		printf("%.*s\n%*s", length, word, INDENT, "");
+		word += length;
+		width = text_width(word);
+		column = INDENT;
+	}
+	fputs_unlocked(word, stdout);
+	column += width;
+}
+
+/* " key text", if there is @text. @key may be NULL. */
 void print_field(const char *key, const char *text)
 {
+	char *copy = !text || text_is_plain(text) ? NULL : text_make_harmless(text);
+	int width, key_width = key ? strlen(key) : 0;
+
 	if (!text)
 		return;
-	putchar_unlocked(' ');
-	text_put_harmless(key, stdout);
-	putchar_unlocked(' ');
-	text_put_harmless(text, stdout);
+
+	width = copy ? text_width(copy) : (int)strlen(text);
+	make_room(!!key + key_width + 1 + width);
+	if (key)
+		put_word(key, key_width);
+	put_word(copy ?: text, width);
+	free(copy);
+}
+
+void print_formatted(const char *key, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	need(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+	va_end(arguments);
+	print_field(key, text);
+	free(text);
 }
 
 void print_number(const char *key, uint64_t number)
@@ -37,12 +100,32 @@ void print_number(const char *key, uint64_t number)
 	print_field(key, decimal(text, number));
 }
 
+void print_unless_zero(const char *key, uint64_t number)
+{
+	if (number)
+		print_number(key, number);
+}
+
+/* This begins a line, after @prefix. */
+void print_link_after(const char *prefix, const char *ifname, uint32_t port)
+{
+	char text[NUMBER_SIZE];
+	const char *number = decimal(text, port);
+
+	fputs_unlocked(prefix, stdout);
+	print_begin(port ? "link" : "dev");
+	column += strlen(prefix);
+	print_field(NULL, ifname);
+	if (port) {
+		putchar_unlocked('/');
+		fputs_unlocked(number, stdout);
+		column += 1 + strlen(number);
+	}
+}
+
 void print_link(const char *ifname, uint32_t port)
 {
-	fputs_unlocked(port ? "link " : "dev ", stdout);
-	text_put_harmless(ifname, stdout);
-	if (port)
-		printf("/%u", port);
+	print_link_after("", ifname, port);
 }
 
 void print_time(const char *key, uint64_t milliseconds)
@@ -57,13 +140,34 @@ void print_time(const char *key, uint64_t milliseconds)
 /* End the line, with the families of @record that are stale. */
 void print_end(const struct record *record)
 {
+	char list[256] = "";
+
 	for_each(const struct stale, stale, record->stale)
-		printf("%s%s", stale == record->stale ? " STALE " : ",", stale->family);
+		snprintf(list + strlen(list), sizeof(list) - strlen(list), ",%s", stale->family);
+	if (*list)
+		print_field("STALE", list + 1);
 	putchar_unlocked('\n');
+}
+
+/* Sentences after a @label. Their further lines start at column @indent. */
+void print_paragraph(const char *label, int indent, const char *text)
+{
+	char *harmless = text_make_harmless(text);
+	const char *rest = harmless;
+	int used = printf("%s", label);
+
+	for (;;) {
+		const char *line = rest;
+
+		printf("%.*s\n", text_next_line(&rest, LINE_WIDTH - used), line);
+		if (!*rest)
+			break;
+		used = printf("%*s", indent, "");
+	}
+	free(harmless);
 }
 
 void print_wrapped(const char *text)
 {
-	for (const char *line = text; *line; line = text)
-		printf("    %.*s\n", text_next_line(&text, PAGE_WIDTH), line);
+	print_paragraph("    ", INDENT, text);
 }

@@ -6,6 +6,7 @@
 #include "model/link.h"
 #include "model/names.h"
 #include "out/json.h"
+#include "out/json_doctor.h"
 #include "out/json_qp.h"
 #include "out/json_trial.h"
 #include "out/json_value.h"
@@ -335,6 +336,7 @@ const struct printer json_printer = {
 	.links = print_links,
 	.trials = json_print_trials,
 	.status = print_status,
+	.diagnosis = json_print_diagnosis,
 	.catalog = print_catalog,
 	.metrics = print_metrics,
 	.changes = print_changes,

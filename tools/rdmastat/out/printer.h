@@ -6,6 +6,7 @@
 
 #include "model/config.h"
 #include "model/failures.h"
+#include "model/findings.h"
 #include "model/metrics.h"
 #include "model/trial.h"
 
@@ -19,6 +20,7 @@ struct printer {
 	void (*links)(const struct record *links, bool zeros);
 	void (*trials)(const struct trial *trials);
 	void (*status)(const struct device *devices);
+	void (*diagnosis)(const struct diagnosis *diagnosis);
 	void (*catalog)(const struct counter_info * const *entries);
 	void (*metrics)(const struct metric *metrics);
 	void (*changes)(const struct change *changes, struct obstack *arena);

@@ -5,12 +5,13 @@
 
 static void print_label(const char *name, const char *value)
 {
-	char *harmless = text_make_harmless(value);
+	char *harmless = text_is_plain(value) ? NULL : text_make_harmless(value);
 
-	printf("%s=\"", name);
-	for (const char *c = harmless; *c; c++) {
+	fputs_unlocked(name, stdout);
+	fputs_unlocked("=\"", stdout);
+	for (const char *c = harmless ?: value; *c; c++) {
 		/* The format has escapes of its own for these two. */
-		if (!strncmp(c, "\\x0a", 4) || !strncmp(c, "\\x5c", 4)) {
+		if (harmless && (!strncmp(c, "\\x0a", 4) || !strncmp(c, "\\x5c", 4))) {
 			fputs(c[2] == '0' ? "\\n" : "\\\\", stdout);
 			c += 3;
 			continue;

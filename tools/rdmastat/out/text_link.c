@@ -21,7 +21,7 @@ static void print_throughput(const struct record *record, const char *key, const
 	bits = bytes->rate * 8;
 	print_field(key, bits < 999.5 ? "<1 kb/s" : text_human(human, bits, "b/s"));
 	if (link_has_rate(record->link))
-		printf(" (%.0f%%)", bits / record->link->mbps / 1e4);
+		print_formatted(NULL, "(%.0f%%)", bits / record->link->mbps / 1e4);
 }
 
 static void print_value(const struct value *value)
@@ -38,16 +38,16 @@ static void print_value(const struct value *value)
 
 static void print_values(const struct record *record, bool zeros)
 {
-	bool can_tell = false, errors = false;
+	bool errors = false;
 
 	for_each_value(value, record) {
-		can_tell |= counter_is(value->counter, KIND_ERROR);
 		errors |= counter_is(value->counter, KIND_ERROR) && value->total;
 		if (value->total || zeros)
 			print_value(value);
 	}
 	if (!errors && !zeros)
-		puts(can_tell ? "    (no errors)" : "    (no counters of errors can be read)");
+		puts(link_counts_errors(record) ? "    (no errors)" :
+						  "    (no counters of errors can be read)");
 }
 
 void text_print_links(const struct record *links, bool zeros)
@@ -59,14 +59,15 @@ void text_print_links(const struct record *links, bool zeros)
 		print_field("state", link_state_name(link));
 		print_field("physical_state", link_phys_state_name(link));
 		if (link_has_rate(link))
-			printf(" rate %g Gb/s", link->mbps / 1e3);
+			print_formatted("rate", "%g Gb/s", link->mbps / 1e3);
 		print_end(record);
 
-		printf("    %s", link_layer_name(link));
+		print_indent();
+		print_field(NULL, link_layer_name(link));
 		print_field("netdev", link->netdev);
 		print_field("pci", link->pci);
 		if (record_value(record, LINK_TX_BYTES, 0))
-			fputs("\n   ", stdout);
+			print_break();
 		print_throughput(record, "tx", LINK_TX_BYTES);
 		print_throughput(record, "rx", LINK_RX_BYTES);
 		putchar('\n');

@@ -7,16 +7,10 @@
 
 #define MAX_MISHAPS	5
 
-static const char *plural(unsigned int count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void print_who(const struct record *record)
 {
 	print_field("owner", record_owner_name(record));
-	if (record->connection->pid)
-		print_number("pid", record->connection->pid);
+	print_unless_zero("pid", record->connection->pid);
 	print_field("comm", record->connection->process);
 }
 
@@ -58,31 +52,32 @@ void text_print_mishaps(const struct record *owner)
 		left += owner->usage.failures[i];
 	arena_init(&arena);
 	for (; mishap && lines < MAX_MISHAPS; mishap = mishap->next, lines++) {
-		printf("    %s\n", mishap_describe(&arena, mishap));
+		print_paragraph("    ", 8, mishap_describe(&arena, mishap));
 		left -= left < mishap->count ? left : mishap->count;
 	}
 	arena_free(&arena);
 	if (left)
 		printf("    %u %sQP%s failed, see \"rdmastat failures\"\n", left,
-		       lines ? "more " : "", plural(left));
+		       lines ? "more " : "", text_plural(left));
 }
 
 static void print_cause(const struct connection *connection)
 {
 	const struct cause *cause = cause_of(connection->cause);
 
+	print_indent();
 	if (!cause->info.group)
-		printf("    cause unknown: %s", cause->words);
+		print_field("cause unknown:", cause->words);
 	else if (cause_is_status(connection->cause))
-		printf("    %s (%u): %s", cause->info.name, connection->cause, cause->words);
+		print_formatted(cause->info.name, "(%u): %s", connection->cause, cause->words);
 	else
-		printf("    %s: %s", cause->info.name, cause->words);
+		print_formatted(NULL, "%s: %s", cause->info.name, cause->words);
 	if (connection->vendor_err)
-		printf(", vendor error %#x", connection->vendor_err);
+		print_formatted(NULL, "(vendor error %#x)", connection->vendor_err);
 	putchar('\n');
 
 	if (connection->rose) {
-		fputs("   ", stdout);
+		print_indent();
 		print_field("counters that rose in its set:", connection->rose);
 		putchar('\n');
 	}
@@ -113,7 +108,7 @@ static void print_failure(const struct record *failure)
 	print_link(failure->ifname, failure->key.port);
 	print_time("time", connection->time);
 	print_who(failure);
-	fputs("\n   ", stdout);
+	print_break();
 	print_number("lqpn", connection->qpn);
 	print_field("type", qp_type_name(connection->type));
 	print_field("local", connection->local);
@@ -125,17 +120,18 @@ static void print_failure(const struct record *failure)
 	print_life(connection);
 }
 
-static void print_count(const struct endpoint *endpoint)
+static const char *count_of(struct obstack *arena, const struct endpoint *endpoint)
 {
-	printf("%u connection%s of %u job%s", endpoint->connections, plural(endpoint->connections),
-	       endpoint->jobs, plural(endpoint->jobs));
+	return arena_printf(arena, "%u connection%s of %u job%s", endpoint->connections,
+			    text_plural(endpoint->connections), endpoint->jobs,
+			    text_plural(endpoint->jobs));
 }
 
 static void print_peerless(const struct endpoints *endpoints)
 {
 	if (endpoints->peerless)
 		printf("%u QP%s with no peer, or one that is hidden\n", endpoints->peerless,
-		       plural(endpoints->peerless));
+		       text_plural(endpoints->peerless));
 }
 
 /* In a row of like failures, only the first says what to check. */
@@ -156,21 +152,23 @@ void text_print_failures(const struct failure_report *report)
 	if (report->failures)
 		putchar('\n');
 	for_each_endpoint(peer, peers) {
-		print_count(peer);
-		printf("%s to %s\n", one_peer && peer->connections > 1 ? ", all" : "",
-		       peer->address);
+		print_begin(arena_printf(peers->arena, "%s%s", count_of(peers->arena, peer),
+					 one_peer && peer->connections > 1 ? ", all" : ""));
+		print_field("to", peer->address);
+		putchar('\n');
 	}
 	print_peerless(peers);
 }
 
 void text_print_endpoints(const struct endpoints *endpoints)
 {
-	for_each_endpoint(endpoint, endpoints) {
-		text_put_harmless(endpoint->address, stdout);
-		print_field("on", endpoint->node);
-		fputs(": ", stdout);
-		print_count(endpoint);
-		printf(", with %u endpoint%s\n", endpoint->others, plural(endpoint->others));
-	}
+	struct obstack *arena = endpoints->arena;
+
+	for_each_endpoint(endpoint, endpoints)
+		print_paragraph("", 4,
+				arena_printf(arena, "%s%s%s: %s, with %u endpoint%s",
+					     endpoint->address, endpoint->node ? " on " : "",
+					     endpoint->node ?: "", count_of(arena, endpoint),
+					     endpoint->others, text_plural(endpoint->others)));
 	print_peerless(endpoints);
 }

@@ -19,6 +19,9 @@
 /* So many fit a request. Beyond that, all are asked. */
 #define MAX_NAMED_DEVICES	1024
 
+#define NAMED_BY_OWNERS \
+	(BIT(RECORD_NETNS) | BIT(RECORD_MR) | BIT(RECORD_FLOW) | BIT(RECORD_QP))
+
 #define TOO_OLD_MESSAGE		"the loaded module is older than this command: reload it"
 
 struct module {
@@ -134,8 +137,7 @@ static unsigned int adapt(unsigned int wanted, struct module module)
 		return (wanted & ~BIT(RECORD_OWNER)) | BIT(RECORD_NETNS);
 	if (!module.has_failures && (wanted & (BIT(RECORD_QP) | BIT(RECORD_FAILURE))))
 		fail(EXIT_FAILURE, TOO_OLD_MESSAGE);
-	if (module.has_owners && (wanted & (BIT(RECORD_MR) | BIT(RECORD_FLOW) | BIT(RECORD_QP))) &&
-	    !(wanted & BIT(RECORD_OWNER)))
+	if (module.has_owners && (wanted & NAMED_BY_OWNERS) && !(wanted & BIT(RECORD_OWNER)))
 		return wanted | BIT(RECORD_OWNER) | ONLY_NAMES;
 	return wanted;
 }

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ib_core's own netlink: the list of devices, and the settings that "rdma stat" changes. */
+#include <err.h>
 #include <errno.h>
 #include <rdma/rdma_netlink.h>
 
 #include "sys/netlink.h"
 #include "sys/nldev.h"
+#include "util/nearest.h"
 
 /* RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, which older headers lack. */
 #define ATTR_OPCOUNTER_ENABLED	104
-
-struct device_reply {
-	struct sample *sample;
-	const struct filter *filter;
-};
 
 struct optional_reply {
 	struct obstack *arena;
@@ -26,33 +23,80 @@ static uint32_t u32_of(const struct nlmsghdr *nlh, uint16_t type)
 	return attr ? mnl_attr_get_u32(attr) : 0;
 }
 
-static int on_device(const struct nlmsghdr *nlh, void *data)
+static int on_device(const struct nlmsghdr *nlh, void *sample)
 {
 	const struct nlattr *name = netlink_find(nlh, 0, RDMA_NLDEV_ATTR_DEV_NAME);
-	uint32_t ports = u32_of(nlh, RDMA_NLDEV_ATTR_PORT_INDEX);
-	const struct device_reply *reply = data;
-	bool wanted = false;
+	struct device *device;
 
-	for (uint32_t port = 0; name && port <= ports; port++)
-		wanted |= filter_wants_port(reply->filter, mnl_attr_get_str(name), port);
-	if (wanted)
-		sample_device(reply->sample, u32_of(nlh, RDMA_NLDEV_ATTR_DEV_INDEX),
-			      mnl_attr_get_str(name))->num_ports = ports;
+	if (name) {
+		device = sample_device(sample, u32_of(nlh, RDMA_NLDEV_ATTR_DEV_INDEX),
+				       mnl_attr_get_str(name));
+		device->num_ports = u32_of(nlh, RDMA_NLDEV_ATTR_PORT_INDEX);
+	}
 	return MNL_CB_OK;
 }
 
-/* Those that @filter wants, whether the module has them or not. @sample may have others. */
-void nldev_list_devices(struct sample *sample, const struct filter *filter)
+/* All that this namespace sees, whether the module has them or not. */
+struct sample *nldev_all_devices(void)
 {
-	struct device_reply reply = { sample, filter };
+	struct sample *sample = sample_new();
 	int error;
 
 	netlink_request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET), NLM_F_DUMP);
-	error = netlink_talk(NETLINK_RDMA, on_device, &reply);
+	error = netlink_talk(NETLINK_RDMA, on_device, sample);
 	if (error && error != EPROTONOSUPPORT)
 		fail(EXIT_FAILURE, "cannot list the RDMA devices: %s", netlink_explain(error));
+	return sample;
+}
+
+/* Of a device that is elsewhere or has vanished, the ports are not known. */
+static bool matches_any(const struct selector *selector, const struct device *devices)
+{
+	for_each(const struct device, device, devices)
+		if (selector_matches_any_port(selector, device->ifname,
+					      device->num_ports ?: ANY_PORT))
+			return true;
+	return false;
+}
+
+static void note_unmatched(const struct selector *selector, const struct device *all)
+{
+	struct nearest nearest = { .typed = selector->device };
+
+	for_each(const struct device, device, all) {
+		if (selector_matches(selector, device->ifname, ANY_PORT)) {
+			warnx("no device that matches \"%s\" has a port %u", selector->device,
+			      selector->port);
+			return;
+		}
+		nearest_consider(&nearest, device->ifname);
+	}
+	warnx("no RDMA device matches \"%s\"%s", selector->device, nearest_hint(&nearest));
+}
+
+/* Those that @filter wants. @sample may have others. */
+void nldev_list_devices(struct sample *sample, const struct filter *filter)
+{
+	struct sample *all = nldev_all_devices();
+	/* A command may take many samples. */
+	static bool noted;
+
+	for_each(const struct device, device, all->devices) {
+		bool wanted = false;
+
+		for (uint32_t port = 0; port <= device->num_ports; port++)
+			wanted |= filter_wants_port(filter, device->ifname, port);
+		if (wanted)
+			sample_device(sample, device->ifindex, device->ifname)->num_ports =
+				device->num_ports;
+	}
+	for (size_t i = 0; !noted && i < filter->num_devices; i++)
+		if (!matches_any(&filter->devices[i], sample->devices))
+			note_unmatched(&filter->devices[i], all->devices);
+	noted = true;
+	sample_free(all);
 	if (!sample->devices && filter->num_devices)
-		fail(EXIT_FAILURE, "no RDMA device or port matches --device, see \"rdma link\"");
+		fail(EXIT_FAILURE, "see \"rdma link\" for the devices and their ports");
 }
 
 static struct nlmsghdr *request(int cmd, struct port_id id)

@@ -4,6 +4,7 @@
 
 #include "model/config.h"
 
+struct sample *nldev_all_devices(void);
 void nldev_list_devices(struct sample *sample, const struct filter *filter);
 
 /* These return 0 or an errno. */

@@ -157,6 +157,7 @@ void owners_name(struct sample *sample)
 		if (!entry && !record_is_hosts(record))
 			known = remember(&sample->arena, known, &record->owner);
 	}
+	name_resources(sample->records[RECORD_NETNS], known);
 	name_resources(sample->records[RECORD_MR], known);
 	name_resources(sample->records[RECORD_FLOW], known);
 	known = name_connections(&sample->arena, sample->records[RECORD_QP], known);

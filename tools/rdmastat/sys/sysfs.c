@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <unistd.h>
+
 #include "sys/sysfs.h"
 #include "util/text.h"
 
@@ -17,4 +20,13 @@ const char *sysfs_read(struct obstack *arena, const char *folder, const char *na
 		return NULL;
 	*strchrnul(line, '\n') = '\0';
 	return text_copy_valid(arena, line);
+}
+
+/* A guest's VF has no parent there, and so counts as a whole adapter. */
+bool sysfs_is_virtual(const char *function)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/physfn", function);
+	return strstr(function, ".sf.") || !access(path, F_OK);
 }

@@ -7,5 +7,6 @@
 #define RDMA_CLASS	"/sys/class/infiniband"
 
 const char *sysfs_read(struct obstack *arena, const char *folder, const char *name);
+bool sysfs_is_virtual(const char *function);
 
 #endif

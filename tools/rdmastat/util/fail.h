@@ -10,6 +10,7 @@ enum {
 	EXIT_UNHEALTHY = 4,
 };
 
+void fail_with(int status);
 __noreturn __printf(2, 3) void fail(int status, const char *format, ...);
 void *need(void *allocated);
 

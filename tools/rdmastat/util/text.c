@@ -61,7 +61,15 @@ void text_put_harmless(const char *text, FILE *file)
 	}
 }
 
-/* The same as a string, which the caller frees. */
+/* Most names are, and then need no copy. */
+bool text_is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '\\')
+		text++;
+	return !*text;
+}
+
+/* As text_put_harmless() prints it, in a string that the caller frees. */
 char *text_make_harmless(const char *text)
 {
 	char *harmless;
@@ -72,16 +80,58 @@ char *text_make_harmless(const char *text)
 	return need(fclose(file) ? NULL : harmless);
 }
 
-/* Move *@text past a line that breaks at a space within @width, and return its length. */
+/* Move *@text past a character, and return how many cells of a terminal it takes. */
+static int pass_character(const char **text)
+{
+	int32_t code;
+
+	*text += next_character(*text, &code);
+	return code > '~' && utf8proc_charwidth(code) == 2 ? 2 : 1;
+}
+
+/* This and the next three are for text that is harmless already. */
+int text_width(const char *text)
+{
+	int width = 0;
+
+	while (*text)
+		width += pass_character(&text);
+	return width;
+}
+
+/* How many of its first bytes fit in @width. */
+int text_head(const char *text, int width)
+{
+	const char *end = text, *next = text;
+
+	while (*next && (width -= pass_character(&next)) >= 0)
+		end = next;
+	return end - text;
+}
+
+/* As much of its end as fits in @width. */
+const char *text_tail(const char *text, int width)
+{
+	for (int excess = text_width(text) - width; excess > 0 && *text;)
+		excess -= pass_character(&text);
+	return text;
+}
+
+/* Move *@text past a line that ends within @width, at a space if it can, and return its length. */
 int text_next_line(const char **text, int width)
 {
-	int length = strlen(*text);
-	const char *space = length > width ? memrchr(*text, ' ', width + 1) : NULL;
+	int length = text_head(*text, width > 2 ? width : 2);
+	const char *space = (*text)[length] ? memrchr(*text, ' ', length + 1) : NULL;
 
 	if (space)
 		length = space - *text;
 	*text += length + !!space;
 	return length;
+}
+
+const char *text_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
 }
 
 /* Three digits, a power of 1000 and @unit. */

@@ -17,8 +17,8 @@ CASES = {case.__name__: (case, cpus) for case, cpus in [
     (reads.readers, 2), (jobs.qps, 1), (jobs.qps_and_reader, 2),
     (jobs.packets, 1), (jobs.instructions, 1), (scale.scale, 1),
     (scale.hardware_sets, 1), (jobs.owned_qps, 1), (scale.brief_owners, 1),
-    (failures.healthy_job, 1), (failures.storm, 2), (failures.silence, 1),
-    (gpu.devx, 1), (gpu.upgrade, 1)]}
+    (scale.many_owners, 1), (failures.healthy_job, 1), (failures.storm, 2),
+    (failures.silence, 1), (gpu.devx, 1), (gpu.upgrade, 1)]}
 
 
 def main(series: str, *names: str) -> None:

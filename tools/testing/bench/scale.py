@@ -105,6 +105,35 @@ def hardware_sets(rig: Rig) -> None:
            f"{each:.0f} bytes", "at most 4096", each <= 4096)
 
 
+def time_metrics(rig: Rig) -> float:
+    start = time.monotonic()
+    rig.guest.run("rdmastat metrics >/dev/null")
+    return time.monotonic() - start
+
+
+def many_owners(rig: Rig) -> None:
+    """A tenth of them first, and then all."""
+    device = rig.mlx5()
+    rig.guest.load()
+    brief, live = device.job(), device.job()
+    times, sizes = [], []
+    for num_live, num_ended in (11, 100), (99, 900):
+        brief.ask("brief-jobs", num_ended, timeout=1200)
+        for _ in range(num_live):
+            live.ask("new-tenant")
+            live.create()
+        time.sleep(3)
+        times.append([time_metrics(rig) for _ in range(ROUNDS)])
+        sizes.append([int(rig.guest.run(f"rdmastat metrics {option} | "
+                                        "grep -vc '^#'"))
+                      for option in ("", "--no-zeros")])
+    owners = device.owners("--since 1h").values()
+    assert sum(owner["exited"] for owner in owners) == 1000
+    report_ratio("rdmastat metrics with 110 live and 1,000 ended owners, "
+                 "over that with a tenth", times[1], times[0], at_most=10)
+    print("    {} series, and {} with --no-zeros".format(*sizes[1]))
+
+
 def brief_owners(rig: Rig) -> None:
     """The list of those that have ended is full before the first figure."""
     device = rig.rxe()

@@ -80,6 +80,7 @@ def main_job(guest):
         job.exit()
     assert [device.show(netns)["sent_pkts"]
             for netns in ("red", "blue", None)] == [10, 40, 50]
+    assert guest.run("cd / && rdmastat doctor rxe0 1").startswith("healthy: ")
     return device
 
 

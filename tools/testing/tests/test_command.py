@@ -68,7 +68,7 @@ def test_rates(lab):
                for record in rest) == pytest.approx(5000, 0.002)
 
     with meanwhile(lambda: send(device, job, qpn, 100)):
-        for command, whose in ("", ""), ("netns", " netns pod"):
+        for command, whose in ("", ""), ("netns", " netns pod\n"):
             assert re.fullmatch(
                 rf"\d\d:\d\d:\d\d {device.link}{whose} +packet_seq_err +"
                 r"[\d.]+ k/s\n", guest.run(f"rdmastat {command} 0.5 1"))
@@ -164,7 +164,9 @@ def test_the_specification_has_the_headers_names():
 
 
 def test_completion(lab):
-    lab.rxe()
+    device = lab.rxe()
+    for name in "/trainer", "/two words":
+        run_job(device, None, 2, lab.cgroup(name))
 
     def complete(line):
         words = line.split(" ")
@@ -179,8 +181,15 @@ def test_completion(lab):
     assert complete("rdmastat -d ") == ["rxe0"]
     assert complete("rdmastat explain out_of_b") == ["out_of_buffer"]
     usage = lab.guest.run("rdmastat --help")
-    assert complete("rdmastat ") == re.findall(r"^  ([a-z]+) ", usage, re.M)
-    assert complete("rdmastat --") == re.findall(r"--[a-z-]+", usage)
+    commands, options = usage.split("Examples")[0].split("Options")
+    assert complete("rdmastat ") == [
+        *re.findall(r"^  ([a-z]+) ", commands, re.M), "rxe0"]
+    assert complete("rdmastat --") == re.findall(r"--[a-z-]+", options)
+    assert complete("rdmastat qp --f") == ["--failing"]
+    assert complete("rdmastat doctor r") == ["rxe0"]
+    assert complete("rdmastat help d") == ["doctor", "dismiss"]
+    assert complete("rdmastat failures --owner /t") == [
+        "/trainer", "/two\\", "words"]
 
 
 def test_netns_names_the_namespace(lab):
@@ -203,10 +212,9 @@ def test_netns_names_the_namespace(lab):
         "missed_binds": 0}
     assert "netns" not in other and other["pid"] == nameless.pid
 
-    lines = guest.run("rdmastat netns").splitlines()
-    assert lines[0] == (f"link rxe0/1 netns tenant inode {inode} pid {job.pid}"
-                        " comm verbs-job cgroup /pod sets 1 qps 1")
-    assert lines[1].split() == ["sent_pkts", "10"]
+    assert " ".join(guest.run("rdmastat netns").split()).startswith(
+        f"link rxe0/1 netns tenant inode {inode} pid {job.pid} comm verbs-job "
+        "cgroup /pod sets 1 qps 1 sent_pkts 10 ")
 
     assert [entry["inode"] for entry in device.namespaces("tenant")] == [inode]
     assert device.namespaces(lab.netns("empty")) == []
@@ -233,7 +241,7 @@ def test_strange_names_stay_text(lab):
 
 def test_exit_codes(stock):
     attempt = stock.guest.attempt
-    for words in "", "netns", "status", "top", "metrics":
+    for words in "", "netns", "status", "top", "doctor", "metrics":
         missing = attempt(f"rdmastat {words}")
         assert missing.status == 3 and "modprobe rdmastat" in missing.err
     assert missing.out.endswith("\nrdmastat_up 0\n")

@@ -417,8 +417,8 @@ def test_the_other_commands_show_failures(lab):
     job.exit()
     lab.remove_cgroup(SLURM)
     lines = guest.run("rdmastat owner --since 1m").splitlines()
-    assert lines[1].strip() == f"2 QPs to lid:6 failed: {RETRY}"
-    assert lines[6].strip() == '13 more QPs failed, see "rdmastat failures"'
+    assert lines[2].strip() == f"2 QPs to lid:6 failed: {RETRY}"
+    assert lines[7].strip() == '13 more QPs failed, see "rdmastat failures"'
 
     metrics = guest.run("rdmastat metrics")
     assert re.findall(r'owner_qp_failures_total{.*cause="(\w+)"} (\d+)',

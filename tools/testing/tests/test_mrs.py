@@ -179,7 +179,7 @@ def test_the_mr_that_thrashes_is_on_top(lab, odp):
     text = lab.guest.run("rdmastat mr").splitlines()
     assert text[0].startswith(f"dev {odp.name} mrn {top['mrn']} size 131072 "
                               "netns pod inode ")
-    assert text[1].startswith("    page_faults 9 ")
+    assert text[2].split()[:2] == ["page_faults", "9"]
 
 
 @pytest.mark.covered

@@ -2,6 +2,7 @@
 """Owners in the command: their names, top, run and the metrics."""
 
 import json
+import re
 import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -69,7 +70,8 @@ def test_names_stay_text(lab):
 
     owner = device.owners()[name]
     assert (owner["cgroup"], owner["comm"]) == (name, comm)
-    assert len(guest.run("rdmastat owner").splitlines()) == 2
+    assert re.findall(r"(?m)^ *(\S+)", guest.run("rdmastat owner")) == [
+        "link", "comm", "start", "packet_seq_err"]
     device.model.fail(job.create())
     run = f"{in_cgroup(name)} rdmastat run -a -- true 2>&1"
     for command in ("owner", "owner -a 0.05 1", "mr", "qp", "failures",

@@ -250,6 +250,9 @@ def test_subfunctions(switch):
     switch.guest.run(f"devlink port del {port}")
     wait_for(lambda: FIRST_FUNCTION not in parent.model.vports, "its release")
     assert first.status()["function"].startswith("mlx5_core.sf.")
+    # Its pod may have ended, which is no reason to drain the node.
+    report = switch.guest.json(f"rdmastat -j doctor {first.name} 0.1")
+    assert [each["name"] for each in report["findings"]] == ["function-down"]
 
 
 def test_fields_that_no_driver_shows_appear_above_zero(lab):

@@ -24,8 +24,7 @@ def test_counts_what_the_model_counts(lab):
     assert after["families"]["vport"]["state"] == "off"
 
     lines = lab.guest.run("rdmastat status").splitlines()
-    assert lines[0] == (f"dev {device.name} provider mlx5 sets 1/126 "
-                        "missed_binds 0 healthy")
+    assert lines[0] == f"dev {device.name} provider mlx5 sets 1/126 healthy"
     assert any(line.split()[:3] == ["1", "q", "ok"] for line in lines)
 
     inside = device.status(netns="pod")

@@ -85,7 +85,8 @@ def test_top_names_the_culprit(lab):
     terminal.tmux("send-keys q")
     terminal.shows("^status 0")
     terminal.tmux("kill-server")
-    assert "needs a terminal" in guest.attempt("rdmastat top").err
+    assert re.search(r"\AOWNER (.*\n)+noisy \(verbs-job\) +mlx5_0/1 +STALE",
+                     guest.run("rdmastat top"))
 
 
 def test_top_shows_an_owners_failures(lab):
