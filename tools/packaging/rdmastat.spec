@@ -103,6 +103,7 @@ dkms remove %{name}/%{version} --all || :
 %{_prefix}/lib/udev/rules.d/90-rdmastat.rules
 %dir %{_prefix}/libexec/%{name}
 %{_prefix}/libexec/%{name}/loopback
+%{_prefix}/libexec/%{name}/slurm-*
 %{_datadir}/bash-completion/completions/rdmastat
 %{_datadir}/%{name}
 %{_mandir}/man[58]/rdmastat.*

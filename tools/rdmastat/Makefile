@@ -37,7 +37,7 @@ prerequisites:
 	@$(call need,command -v $(RST2MAN),python3-docutils)
 	@mkdir -p $(sort $(dir $(objects)))
 
-$(O)/%.o: %.c $(wildcard */*.h */*.def */*/*.def) ../../include/uapi/rdmastat.h \
+$(O)/%.o: %.c $(wildcard *.h */*.h */*.def */*/*.def) ../../include/uapi/rdmastat.h \
 	  ../../include/version | prerequisites
 	$(CC) $(CPPFLAGS) $(CFLAGS) $$($(PKG_CONFIG) --cflags $(libraries)) -c -o $@ $<
 
@@ -64,12 +64,14 @@ install: all
 	install -D -m 644 -t $(to)/share/man/man8 $(O)/rdmastat.8
 	install -D -m 644 -t $(to)/share/man/man5 $(O)/rdmastat.conf.5
 	install -D -m 644 rdmastat.bash $(to)/share/bash-completion/completions/rdmastat
-	install -D -m 644 -t $(to)/share/rdmastat ../packaging/prometheus/alerts.yml
+	install -D -m 644 -t $(to)/share/rdmastat ../packaging/prometheus/alerts.yml \
+		../packaging/grafana/dashboard.json ../packaging/kubernetes/*
 	install -D -m 644 $(system)/modules-load.conf $(to)/lib/modules-load.d/rdmastat.conf
 	install -D -m 644 -t $(to)/lib/systemd/system $(system)/rdmastat-metrics.timer
 	$(call install_located,rdmastat-metrics.service,$(to)/lib/systemd/system)
 	$(call install_located,90-rdmastat.rules,$(to)/lib/udev/rules.d)
-	install -D -m 755 -t $(to)/libexec/rdmastat $(system)/modules $(O)/loopback
+	install -D -m 755 -t $(to)/libexec/rdmastat $(system)/modules $(O)/loopback \
+		../packaging/slurm/*
 	$(call install_located,50-rdmastat.conf,$(to)/lib/modprobe.d)
 	test -e $(DESTDIR)/etc/rdmastat.conf || \
 		install -D -m 644 -t $(DESTDIR)/etc $(system)/rdmastat.conf

@@ -31,11 +31,14 @@ groups:
         annotations:
           summary: "{{ $labels.device }} has no counter set for {{ $labels.netns }}."
 
+      # With --no-zeros, either of the first two may be absent.
       - alert: RdmaContainerRetransmits
         expr: |
           (
             rate(rdmastat_netns_packet_seq_err_total[5m])
             + rate(rdmastat_netns_local_ack_timeout_err_total[5m])
+            or rate(rdmastat_netns_packet_seq_err_total[5m])
+            or rate(rdmastat_netns_local_ack_timeout_err_total[5m])
             or rate(rdmastat_netns_rcvd_naks_total[5m])
           ) > 10
         for: 5m

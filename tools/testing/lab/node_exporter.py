@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Debian's node_exporter in a guest, with its infiniband collector alone."""
+"""Debian's node_exporter in a guest, with one collector alone."""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,10 +13,11 @@ SCRAPE = f"busybox wget -qO- http://{ADDRESS}/metrics"
 
 
 @contextlib.contextmanager
-def node_exporter(guest: Guest) -> Iterator[None]:
+def node_exporter(guest: Guest, collector: str = "--collector.infiniband"
+                  ) -> Iterator[None]:
     pid = guest.call(
         "spawn", "/opt/clients/other/usr/bin/prometheus-node-exporter "
-        "--collector.disable-defaults --collector.infiniband "
+        f"--collector.disable-defaults {collector} "
         "--web.disable-exporter-metrics --log.level=error "
         f"--web.listen-address={ADDRESS}", None)
     wait_for(lambda: not guest.attempt(SCRAPE).status, "node_exporter", 60)

@@ -47,7 +47,8 @@ def wanted(item, config):
         if kernel.series != first:
             return marked("lifetime")
         return config.getoption("soak") or not marked("covered")
-    if marked("debug"):
+    if marked("debug") or (marked("everything")
+                           and not config.getoption("everything")):
         return False
     if kernel.series == first:
         return True

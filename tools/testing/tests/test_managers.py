@@ -5,6 +5,7 @@ import pytest
 
 from lab.guest import CGROUPS, wait_for
 
+from prometheus import value
 from traffic import by_owner, shares, total
 
 pytestmark = [pytest.mark.userspace, pytest.mark.slow]
@@ -19,6 +20,9 @@ SlurmdSpoolDir=/tmp/slurm/spool
 SlurmctldLogFile=/tmp/slurm/slurmctld.log
 SlurmdLogFile=/tmp/slurm/slurmd.log
 ProctrackType=proctrack/cgroup
+Epilog=/usr/local/libexec/rdmastat/slurm-epilog
+HealthCheckProgram=/usr/local/libexec/rdmastat/slurm-health-check
+HealthCheckInterval=5
 MpiDefault=none
 MailProg=/bin/true
 MessageTimeout=60
@@ -30,11 +34,25 @@ PartitionName=all Nodes=ALL Default=YES
 """,
     "cgroup.conf": "IgnoreSystemd=yes\nEnableControllers=yes\n",
 }
-# It reports its traffic, and then runs until it is told to end.
+PODMAN = ("podman --cgroup-manager cgroupfs --storage-driver vfs "
+          "--events-backend none")
+# Guests cannot fetch Debian's image, so this has the same programs alone.
+IMAGE = """\
+mkdir -p /tmp/image/usr/bin && cd /tmp/image && ln -s usr/bin bin &&
+cp /usr/local/bin/rdmastat /usr/bin/sh /usr/bin/sleep \\
+    /opt/clients/other/usr/bin/prometheus-node-exporter usr/bin &&
+cp --parents $(ldd usr/bin/* | grep -o ' /[^ ]*\\|\t/[^ ]*' | sort -u) . &&
+tar -cf /tmp/image.tar . && rm -r /tmp/image
+"""
+# It sends, and runs until it is told to end. Given an address, it then calls
+# that in vain.
 JOB = """\
 #!/bin/sh
 { echo create 1 rc rts; echo transfer last last write $1 8;
-  until [ -e /tmp/managed/end ]; do sleep 1; done; } | verbs-job rxe0
+  until [ -e /tmp/managed/end ]; do sleep 1; done
+  [ -z "$2" ] || { echo retries 2 0; echo create 1 rc init
+    echo dial last 77 $2; echo transfer last last unanswered 1 8; }
+} | verbs-job rxe0
 """
 
 
@@ -61,13 +79,41 @@ def follow(device, expected):
     return device.owners("--since 1h")
 
 
-def test_slurm(rxe):
+def check_slurms_hooks(guest, slurm):
+    """The epilog tells a job's user, and only a fault drains the node."""
+    def node():
+        return guest.run(f"{slurm} sinfo -h -o '%T %E'")
+
+    guest.run("ip route add 192.0.2.0/24 dev eth0x && ip neighbour add "
+              "192.0.2.7 lladdr 02:00:00:00:00:07 dev eth0x")
+    guest.run("cd /tmp; setpriv --reuid daemon --regid daemon --init-groups "
+              f"{slurm} sbatch -o /dev/null /tmp/managed/job 1 192.0.2.7")
+    report = wait_for(lambda: guest.attempt("cat /tmp/slurm-3.rdma").out,
+                      "the epilog", 90)
+    assert report.startswith("== RDMA on localhost\nlink rxe0/1 owner slurm/3")
+    assert "1 QP to 192.0.2.7 failed: IBV_WC_RETRY_EXC_ERR" in report
+    assert "It never worked" in report and " sent_bytes " in report
+    assert guest.run("stat -c %U /tmp/slurm-[123].rdma").split() == [
+        "root", "daemon", "daemon"]
+    assert "failed" not in guest.read("/tmp/slurm-2.rdma")
+
+    guest.run("/usr/local/libexec/rdmastat/slurm-health-check")
+    assert "drain" not in node()
+    guest.run("ip link set eth0x down")
+    wait_for(lambda: "drain" in node(), "the health check", 60)
+    assert node().endswith(" rdmastat: The link of rxe0/1 has gone down.\n")
+
+
+def test_slurm(lab, rxe):
     guest = rxe.guest
+    lab.expect_log("non-flush error status")
     guest.run("hostname localhost && mkdir -p /tmp/slurm/state "
               "/tmp/slurm/spool /sys/fs/cgroup/system.slice")
     for name, text in SLURM_FILES.items():
         guest.write(f"/tmp/slurm/{name}", text)
     slurm = "env SLURM_CONF=/tmp/slurm/slurm.conf"
+    # The health check gets no environment, and looks here without one.
+    guest.run("mkdir -p /run/slurm && ln -sfn /tmp/slurm /run/slurm/conf")
     guest.run("mungekey -k /tmp/slurm/key")
     guest.call("spawn", "munged --foreground --force --key-file /tmp/slurm/key"
                " --socket /tmp/slurm/munge --pid-file /tmp/slurm/pid "
@@ -82,6 +128,7 @@ def test_slurm(rxe):
                 f" {slurm} sbatch -o {user}.out /tmp/managed/job {count}"
             ).status, "slurmctld", 60)
         owners = follow(rxe, {"slurm/1": 10, "slurm/2": 60})
+        check_slurms_hooks(guest, slurm)
     finally:
         print(guest.attempt("tail /tmp/*.out /tmp/slurm/slurm*.log").out)
         guest.write(f"{CGROUPS}/system.slice/cgroup.kill", 1)
@@ -90,15 +137,19 @@ def test_slurm(rxe):
         ("1", "root", "verbs-job"), ("2", "daemon", "verbs-job")}
 
 
+def prepare_for_podman(guest):
+    guest.run("mkdir -p /dev/shm && mount -t tmpfs tmpfs /var/tmp && "
+              "mount -t tmpfs tmpfs /var/cache")
+
+
 def test_podman(rxe):
     guest = rxe.guest
+    prepare_for_podman(guest)
     guest.run("mkdir /tmp/root && cd /tmp/root && ln -s usr/bin usr/lib "
-              "usr/lib64 . && mkdir /dev/shm && "
-              "mount -t tmpfs tmpfs /var/tmp")
+              "usr/lib64 .")
     for name, network, count in ("web", "host", 5), ("db", "none", 30):
         result = guest.attempt(
-            "podman --cgroup-manager cgroupfs --storage-driver vfs "
-            f"--events-backend none run -d --rm --name {name} --no-hosts "
+            f"{PODMAN} run -d --rm --name {name} --no-hosts "
             f"--network {network} --device /dev/infiniband/uverbs0 "
             "-v /usr:/usr -v /etc/libibverbs.d:/etc/libibverbs.d -v "
             "/tmp/managed:/tmp/managed --ulimit memlock=-1 --rootfs /tmp/root "
@@ -107,6 +158,46 @@ def test_podman(rxe):
     owners = follow(rxe, {"container/web": 10, "container/db": 60})
     assert {owner["container"]: owner["kind"] for owner in owners.values()
             } == {"web": "cgroup", "db": "netns"}
+
+
+@pytest.mark.everything
+def test_the_daemonset_serves_the_nodes_pods_and_peers(lab):
+    guest, device = lab.guest, lab.mlx5()
+    uid = "0f8fad5b-d9cb-469f-a165-70867728950e"
+    guest.run(f"hostname node && mkdir -p /var/log/pods/ml_trainer_{uid}")
+    job = device.job(lab.netns("cni-1"), lab.cgroup(f"/kubepods/pod{uid}/c"))
+    device.model.fail(job.dial(7))
+    job.exit()
+
+    prepare_for_podman(guest)
+    guest.run(IMAGE)
+    guest.write("/tmp/containers.conf",
+                '[engine]\ninfra_image = "localhost/rdmastat"\n')
+    podman = f"CONTAINERS_CONF_OVERRIDE=/tmp/containers.conf {PODMAN}"
+    manifest = "/usr/local/share/rdmastat/daemonset.yaml"
+    lab.spoilt = True
+    result = guest.attempt(
+        f"{podman} import -c 'ENTRYPOINT [\"sleep\", \"1d\"]' /tmp/image.tar "
+        f"localhost/rdmastat && {podman} kube play --no-hosts {manifest}",
+        timeout=300)
+    assert not result.status, result
+    # The kubelet makes an emptyDir so, and podman does not.
+    guest.run("chmod 777 /var/lib/containers/storage/volumes/*/_data")
+
+    def scrape():
+        text = guest.attempt("busybox wget -qO- 127.0.0.1:9717/metrics").out
+        return "rdmastat_up" in text and text
+
+    try:
+        text = wait_for(scrape, "the metrics", 60)
+    finally:
+        print(guest.attempt(f"{podman} ps -a; {podman} pod logs rdmastat-pod"))
+    assert value(text, "sees_node") == value(text, "healthy") == 1
+    assert value(text, "owner_info", owner="pod/ml/trainer") == 1
+    assert value(text, "peer_qp_failures", peer="lid:7") == 1
+    assert guest.run("grep -h ^CapEff /proc/$(pgrep -of 'sh -c trap exi[t]')"
+                     "/status /proc/$(pgrep ^prometheus)/status"
+                     ).split()[1::2] == [f"{1 << 12:016x}", "0" * 16]
 
 
 @pytest.fixture
