@@ -186,7 +186,7 @@ def test_other_kinds_of_qp_and_peer(lab, counters):
         job.move(datagram, "recovered")
     assert re.fullmatch(
         rf"link mlx5_0/1 lqpn {routed} type RC state RTS owner slurm/7 "
-        rf"pid {job.pid} comm verbs-job .*peer 2001:db8::7 .*rqpn 77.*\n",
+        rf"pid {job.pid} comm verbs-job\s+peer 2001:db8::7 .*rqpn 77.*\n",
         guest.run("rdmastat qp --peer 2001:DB8:0::7"), re.S)
     assert not device.qps("--failing")
 
