@@ -9,7 +9,7 @@ import pytest
 from lab.mlx5_ethernet import EthernetMlx5, bring_up
 from lab.mlx5_paging import PagingMlx5
 
-from traffic import meanwhile
+from traffic import add_silent_peer, meanwhile
 
 pytestmark = pytest.mark.userspace
 SLURM = "/system.slice/slurmstepd.scope/job_7"
@@ -150,8 +150,7 @@ def test_roce_congestion_and_pauses(lab):
 def test_soft_roce_tells_a_dead_peer_from_an_applications_faults(lab):
     guest, device = lab.guest, lab.rxe()
     lab.expect_log(RXE_LOG)
-    guest.run("ip route add 192.0.2.0/24 dev eth0x && ip neighbour add "
-              "192.0.2.7 lladdr 02:00:00:00:00:07 dev eth0x")
+    add_silent_peer(guest)
     healthy = device.job(cgroup=lab.cgroup("/healthy"))
     pair = healthy.create_pair()
 

@@ -13,7 +13,7 @@ from lab.guest import wait_for
 from lab.job import in_cgroup
 
 from kernel_user import KernelUser
-from traffic import meanwhile
+from traffic import add_silent_peer, meanwhile
 
 SLURM = "/system.slice/slurmstepd.scope/job_7"
 NOBODY = "setpriv --reuid 65534"
@@ -47,8 +47,7 @@ def check_specified(guest):
 def test_soft_roce_names_each_death(lab):
     guest, device = lab.guest, lab.rxe()
     lab.expect_log(RXE_LOG)
-    guest.run("ip route add 192.0.2.0/24 dev eth0x && ip neighbour add "
-              "192.0.2.7 lladdr 02:00:00:00:00:07 dev eth0x")
+    add_silent_peer(guest)
     healthy = device.job(cgroup=lab.cgroup("/healthy"))
     pair = healthy.create_pair()
 

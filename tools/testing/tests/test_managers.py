@@ -6,7 +6,7 @@ import pytest
 from lab.guest import CGROUPS, wait_for
 
 from prometheus import value
-from traffic import by_owner, shares, total
+from traffic import add_silent_peer, by_owner, shares, total
 
 pytestmark = [pytest.mark.userspace, pytest.mark.slow]
 
@@ -84,8 +84,7 @@ def check_slurms_hooks(guest, slurm):
     def node():
         return guest.run(f"{slurm} sinfo -h -o '%T %E'")
 
-    guest.run("ip route add 192.0.2.0/24 dev eth0x && ip neighbour add "
-              "192.0.2.7 lladdr 02:00:00:00:00:07 dev eth0x")
+    add_silent_peer(guest)
     guest.run("cd /tmp; setpriv --reuid daemon --regid daemon --init-groups "
               f"{slurm} sbatch -o /dev/null /tmp/managed/job 1 192.0.2.7")
     report = wait_for(lambda: guest.attempt("cat /tmp/slurm-3.rdma").out,

@@ -54,6 +54,12 @@ def run_job(device, netns, amount, cgroup=""):
     return job, qpn
 
 
+def add_silent_peer(guest):
+    """Soft-RoCE can then send to 192.0.2.7, which never answers."""
+    guest.run("ip route add 192.0.2.0/24 dev eth0x && ip neighbour add "
+              "192.0.2.7 lladdr 02:00:00:00:00:07 dev eth0x")
+
+
 def set_of(device, qpn):
     """Where the model counts a QP. None for the default set."""
     number = device.model.qps[qpn].counter_set
