@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The mlx5 model with subfunctions. Of the lab's drivers, OFED's has them."""
+"""The mlx5 model with subfunctions. Debian's own kernels lack them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -180,8 +180,9 @@ def add_subfunction(rack: Rack, parent: Device, number: int = 1,
     ], "the subfunction")
     # A local one starts with no devices of its own.
     if not guest.list(f"{function}/{name}/infiniband"):
-        guest.run(f"devlink dev param set auxiliary/{name} name enable_rdma "
-                  "value true cmode driverinit && "
-                  f"devlink dev reload auxiliary/{name} >/dev/null")
+        for feature in "roce", "rdma":
+            guest.run(f"devlink dev param set auxiliary/{name} name "
+                      f"enable_{feature} value true cmode driverinit")
+        guest.run(f"devlink dev reload auxiliary/{name} >/dev/null")
     device, = guest.list(f"{function}/{name}/infiniband")
     return Device(guest, device, model), port

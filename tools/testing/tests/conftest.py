@@ -27,6 +27,7 @@ class Lab(Rack):
         super().__init__(guest)
         self.expected = [HARMLESS]
         self.spoilt = False  # quicker to restart than to clean
+        self.uncleanable = False  # also on a debug kernel
         self.tuned = False  # a parameter has been set
 
     def mana(self, **options):
@@ -178,7 +179,7 @@ def any_lab(request, machine):
     yield lab
     try:
         print(lab.guest.log()[-3000:])
-        if not lab.spoilt or lab.kernel.debug:
+        if not lab.spoilt or (lab.kernel.debug and not lab.uncleanable):
             lab.clean()
         surprises = lab.surprises()
     except Exception:

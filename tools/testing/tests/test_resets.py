@@ -19,7 +19,10 @@ CRASH_LOG = "mlx5_core|mlx5_0|cannot read|infiniband"
 
 def reappeared(device):
     guest = device.guest
-    return Device(guest, guest.device_of(device.model), device.model)
+    name = guest.device_of(device.model)
+    # After a crash no probe is under way to wait for, and sysfs comes first.
+    wait_for(lambda: not guest.attempt(f"rdma dev show {name}").status, name)
+    return Device(guest, name, device.model)
 
 
 def reload(device):

@@ -228,9 +228,12 @@ def test_entering_switchdev_without_counters_of_vports(switch):
                     switch.guest.run("rdmastat metrics")) == ""
 
 
+@pytest.mark.fatal
 def test_subfunctions(switch):
     if not (switch.kernel.ofed or "MLX5_SF_MANAGER" in switch.kernel.options):
         pytest.skip("Debian's kernels have none: make check-debug runs this")
+    # Lockdep objects to stock mlx5_core when the parent is removed.
+    switch.spoilt = switch.uncleanable = True
     parent = switchdev(switch, ParentMlx5)
     first, port = add_subfunction(switch, parent, 1)
     switch.guest.load()
