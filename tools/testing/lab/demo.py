@@ -100,18 +100,19 @@ def main(series: str) -> None:
         show(f"ip netns exec {netns} rdma stat show {moving}")
 
     say("And the host sees who causes what")
-    show(f"rdmastat netns {moving}")
+    show("rdmastat netns")
 
     say("A job in red pages memory on demand, and one in blue counts a flow")
     use_odp(mlx5)
     count_flow(guest)
     show("rdma stat show mr")
-    show("rdmastat mr | head -n 2")
+    show("rdmastat mr | head -n 3")
     show("rdmastat flow")
 
     say("A job in Slurm's cgroup loses its peer, and dies. Afterwards:")
     die_under_slurm(mlx5)
-    show("rdmastat owner --since 10m | grep -A 4 slurm/")
+    show("rdmastat doctor mlx5_0 1")
+    show("rdmastat owner --since 10m --owner slurm/4711")
     show("rdmastat failures -d mlx5_0")
     guest.stop()
 

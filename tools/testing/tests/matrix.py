@@ -58,6 +58,8 @@ def wanted(item, config):
     if marked("lifetime") and (kernel.waits_for_holders
                                == Kernel(first).waits_for_holders):
         return False
+    if marked("extremes") and kernel.series == "6.12":
+        return False
     return marked("kernel")
 
 

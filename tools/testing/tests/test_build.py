@@ -85,8 +85,10 @@ def test_demo(kernel):
     assert ("mana_0/hw_counters/sent_cnps:9" in host) == kernel.has_mana
     assert "link rxe0/1 netns red " in blue
     assert "page_faults 16 " in blue and "packets 1000 bytes" in blue
-    assert re.search(r"owner slurm/4711 .* end .*\n +1 QP to lid:7 failed.*\n"
-                     r" +local_ack_timeout_err +7", blue)
+    assert re.search(r"owner slurm/4711 .*\n +start .* end .*\n"
+                     r" +1 QP to lid:7 failed.*\n +local_ack_timeout_err +7",
+                     blue)
+    assert "slurm/4711 lost the peer lid:7" in blue
     assert "IBV_WC_RETRY_EXC_ERR (12)" in blue
     assert blue.endswith("1 connection of 1 job to lid:7\n")
 

@@ -20,9 +20,6 @@ SlurmdSpoolDir=/tmp/slurm/spool
 SlurmctldLogFile=/tmp/slurm/slurmctld.log
 SlurmdLogFile=/tmp/slurm/slurmd.log
 ProctrackType=proctrack/cgroup
-Epilog=/usr/local/libexec/rdmastat/slurm-epilog
-HealthCheckProgram=/usr/local/libexec/rdmastat/slurm-health-check
-HealthCheckInterval=5
 MpiDefault=none
 MailProg=/bin/true
 MessageTimeout=60
@@ -34,6 +31,11 @@ PartitionName=all Nodes=ALL Default=YES
 """,
     "cgroup.conf": "IgnoreSystemd=yes\nEnableControllers=yes\n",
 }
+SLURM_HOOKS = """\
+Epilog=/usr/local/libexec/rdmastat/slurm-epilog
+HealthCheckProgram=/usr/local/libexec/rdmastat/slurm-health-check
+HealthCheckInterval=5
+"""
 PODMAN = ("podman --cgroup-manager cgroupfs --storage-driver vfs "
           "--events-backend none")
 # Guests cannot fetch Debian's image, so this has the same programs alone.
@@ -103,13 +105,16 @@ def check_slurms_hooks(guest, slurm):
     assert node().endswith(" rdmastat: The link of rxe0/1 has gone down.\n")
 
 
-def test_slurm(lab, rxe):
+def test_slurm(lab, rxe, request):
+    """The hooks wait for Slurm's timers, and so are left to check-all."""
+    hooks = request.config.getoption("everything")
     guest = rxe.guest
     lab.expect_log("non-flush error status")
     guest.run("hostname localhost && mkdir -p /tmp/slurm/state "
               "/tmp/slurm/spool /sys/fs/cgroup/system.slice")
     for name, text in SLURM_FILES.items():
-        guest.write(f"/tmp/slurm/{name}", text)
+        guest.write(f"/tmp/slurm/{name}",
+                    text + SLURM_HOOKS * (hooks and name == "slurm.conf"))
     slurm = "env SLURM_CONF=/tmp/slurm/slurm.conf"
     # The health check gets no environment, and looks here without one.
     guest.run("mkdir -p /run/slurm && ln -sfn /tmp/slurm /run/slurm/conf")
@@ -127,7 +132,8 @@ def test_slurm(lab, rxe):
                 f" {slurm} sbatch -o {user}.out /tmp/managed/job {count}"
             ).status, "slurmctld", 60)
         owners = follow(rxe, {"slurm/1": 10, "slurm/2": 60})
-        check_slurms_hooks(guest, slurm)
+        if hooks:
+            check_slurms_hooks(guest, slurm)
     finally:
         print(guest.attempt("tail /tmp/*.out /tmp/slurm/slurm*.log").out)
         guest.write(f"{CGROUPS}/system.slice/cgroup.kill", 1)

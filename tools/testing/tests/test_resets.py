@@ -13,6 +13,7 @@ from lab.job import in_cgroup
 from prometheus import promtool, value
 from traffic import by_owner, run_job, send, shares, total
 
+pytestmark = pytest.mark.extremes
 DRIVER = "/sys/bus/pci/drivers/mlx5_core"
 CRASH_LOG = "mlx5_core|mlx5_0|cannot read|infiniband"
 
