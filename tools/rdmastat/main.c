@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line. */
-#include <ctype.h>
 #include <fnmatch.h>
 #include <getopt.h>
 
@@ -10,11 +9,6 @@
 #include "out/json.h"
 #include "out/text.h"
 #include "sys/nldev.h"
-
-static bool is_number(const char *word)
-{
-	return isdigit((unsigned char)*word) || *word == '.';
-}
 
 /* It may be a list, of which the first decides. */
 static bool names_device(const char *word)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdmastat doctor */
-#include <ctype.h>
+#include <sys/param.h>
 
 #include "cmd/doctor.h"
 #include "model/diagnose.h"
@@ -19,14 +19,6 @@
 /* To node-problem-detector 1 is a problem of the node, and anything above it unknown. */
 enum { EXIT_FAULTY = 1, EXIT_CANNOT_TELL = 4 };
 
-/* Values that are kept for longer than the interval would seem to stand still. */
-static void outlast_lifespans(struct schedule *schedule, const struct sample *sample)
-{
-	for_each(const struct record, owner, sample->records[RECORD_OWNER])
-		if (owner->usage.lifespan_ms / 1000.0 > schedule->interval)
-			schedule->interval = owner->usage.lifespan_ms / 1000.0;
-}
-
 int run_doctor(const struct options *options, char **words)
 {
 	struct filter filter = options->filter;
@@ -37,7 +29,7 @@ int run_doctor(const struct options *options, char **words)
 
 	fail_with(EXIT_CANNOT_TELL);
 	/* One that has vanished is in no list, so any word may be a device. */
-	while (*words && !isdigit((unsigned char)**words) && **words != '.')
+	while (*words && !is_number(*words))
 		add_devices(&filter, *words++);
 	schedule = parse_schedule(words);
 	if (*words)
@@ -50,8 +42,8 @@ int run_doctor(const struct options *options, char **words)
 	/* A device that must be asked about each QP then has all the interval to answer. */
 	before = genl_sample(&filter, COUNTS | BIT(RECORD_FAILURE) | ASK_DRIVER);
 	genl_need_links(before);
-	outlast_lifespans(&schedule, before);
-	schedule.due = clock_now() + schedule.interval;
+	/* Values that are kept for longer than the interval would seem to stand still. */
+	schedule.due = clock_now() + MAX(schedule.interval, sample_lifespan(before));
 	schedule_sleep(&schedule);
 	sample = genl_sample(&filter, COUNTS | BIT(RECORD_QP) | BIT(RECORD_FAILURE));
 	rates_compute(sample, before);

@@ -31,6 +31,11 @@ struct filter filter_with_devices(const struct options *options, char **words)
 	return filter;
 }
 
+bool is_number(const char *word)
+{
+	return isdigit((unsigned char)*word) || *word == '.';
+}
+
 void expect_no_more(char **words)
 {
 	if (*words)

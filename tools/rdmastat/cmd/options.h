@@ -24,6 +24,7 @@ struct options {
 bool options_want_zeros(const struct options *options);
 void add_devices(struct filter *filter, char *patterns);
 struct filter filter_with_devices(const struct options *options, char **words);
+bool is_number(const char *word);
 void expect_no_more(char **words);
 struct schedule parse_schedule(char **words);
 double parse_duration(const char *text);

@@ -2,7 +2,6 @@
 /* The words for the types and states of QPs, and for why they fail. */
 #include "model/causes.h"
 
-#define RETRY_EXC_ERR	12
 #define QPT_DRIVER	0xff
 
 #define CAUSE(name, group, words, meaning, check) \

@@ -6,6 +6,9 @@
 
 #include "model/catalog.h"
 
+/* As in enum ibv_wc_status. */
+enum { LOC_PROT_ERR = 4, LOC_ACCESS_ERR = 8, REM_ACCESS_ERR = 10, RETRY_EXC_ERR = 12, RNR_ERR };
+
 /* Why a QP fails, as verbs say it. */
 struct cause {
 	/* Its meaning and check are also what "explain" shows. */

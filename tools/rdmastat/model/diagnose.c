@@ -44,11 +44,10 @@ static void examine_link(struct diagnosis *diagnosis, const struct sample *sampl
 			 const struct record *record)
 {
 	const struct link *link = record->link;
-	const struct device *device;
+	const struct device *device = sample_find_device(sample, record->key.ifindex);
 	enum finding_kind kind;
 	struct finding *finding;
 
-	LL_SEARCH_SCALAR(sample->devices, device, ifindex, record->key.ifindex);
 	if (has_no_rdma(device))
 		return;
 
@@ -104,9 +103,8 @@ static void examine_watch(struct diagnosis *diagnosis, const struct device *devi
 static void examine_recovery(struct diagnosis *diagnosis, const struct device *device,
 			     const struct sample *before)
 {
-	const struct device *earlier;
+	const struct device *earlier = sample_find_device(before, device->ifindex);
 
-	LL_SEARCH_SCALAR(before->devices, earlier, ifindex, device->ifindex);
 	for_each(const struct family, family, earlier ? earlier->families : NULL)
 		if (family_is_stale(family) && !device->problems)
 			add_evidence(diagnosis, FINDING_BLIND, device,

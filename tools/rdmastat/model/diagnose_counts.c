@@ -62,29 +62,18 @@ static struct signs signs_of(const struct record *record)
 	return signs;
 }
 
-static void cite_rise(struct diagnosis *diagnosis, struct finding *finding,
-		      const struct value *value)
-{
-	mention(diagnosis, &finding->evidence,
-		arena_printf(diagnosis->arena, "%s rose by %ju in %.1f s", value->counter->name,
-			     value->gain, diagnosis->seconds));
-	finding->weight += value->rate;
-}
-
-/* @symptoms is a mask. Returns whether any of them has risen. */
-static bool cite(struct diagnosis *diagnosis, struct finding *finding, const struct record *record,
+/* Those of @symptoms, a mask, that have risen. */
+static void cite(struct diagnosis *diagnosis, struct finding *finding, const struct record *record,
 		 unsigned int symptoms)
 {
-	bool any = false;
-
 	for_each_value(value, record) {
 		if (!value->gain || !(symptoms & BIT(symptom_of(value->counter))))
 			continue;
-		if (finding)
-			cite_rise(diagnosis, finding, value);
-		any = true;
+		mention(diagnosis, &finding->evidence,
+			arena_printf(diagnosis->arena, "%s rose by %ju in %.1f s",
+				     value->counter->name, value->gain, diagnosis->seconds));
+		finding->weight += value->rate;
 	}
-	return any;
 }
 
 static struct finding *of_port(struct diagnosis *diagnosis, enum finding_kind kind,
@@ -257,7 +246,8 @@ static void examine_job(struct diagnosis *diagnosis, const struct sample *sample
 	struct signs signs = signs_of(record);
 	bool failed = has_failures(diagnosis, record);
 
-	if (path && cite(diagnosis, NULL, record, LOSS_SIGNS | BIT(SYMPTOM_GAVE_UP)))
+	if (path && (signs.gains[SYMPTOM_LOSS] || signs.gains[SYMPTOM_TIMEOUT] ||
+		     signs.gains[SYMPTOM_GAVE_UP]))
 		mention(diagnosis, &path->jobs, job_of(record));
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
@@ -280,10 +270,9 @@ static void examine_port(struct diagnosis *diagnosis, const struct sample *sampl
 			 const struct record *port)
 {
 	struct finding *path = examine_fabric(diagnosis, sample, port);
-	const struct device *device;
+	const struct device *device = sample_find_device(sample, port->key.ifindex);
 	bool has_owners = false;
 
-	LL_SEARCH_SCALAR(sample->devices, device, ifindex, port->key.ifindex);
 	for_each(const struct record, owner, sample->records[RECORD_OWNER]) {
 		if (!records_share_port(owner, port) || !owner->num_values)
 			continue;

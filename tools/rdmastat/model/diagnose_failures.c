@@ -7,9 +7,6 @@
 /* So many peers of one port do not die by themselves. */
 #define MANY_PEERS	4
 
-/* As in enum ibv_wc_status. */
-enum { LOC_PROT_ERR = 4, LOC_ACCESS_ERR = 8, REM_ACCESS_ERR = 10, RETRY_EXC_ERR = 12, RNR_ERR };
-
 /* For a device that gives no cause: the one symptom that the QP's set had meanwhile, if any. */
 static enum symptom symptom_in_set(const struct connection *connection)
 {

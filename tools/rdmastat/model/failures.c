@@ -3,6 +3,7 @@
 #include "model/causes.h"
 #include "model/failures.h"
 #include "model/lookup.h"
+#include "util/text.h"
 
 /* Whether an owner has had one. */
 bool failures_any(const struct sample *sample)
@@ -161,7 +162,7 @@ const char *mishap_describe(struct obstack *arena, const struct mishap *mishap)
 	const struct connection *example = mishap->example;
 
 	return arena_printf(arena, "%u QP%s%s%s failed: %s%s", mishap->count,
-			    mishap->count == 1 ? "" : "s", example->peer ? " to " : "",
+			    text_plural(mishap->count), example->peer ? " to " : "",
 			    example->peer ?: "", cause_of(example->cause)->info.name,
 			    cause_of(example->cause)->info.group ? "" : " cause");
 }

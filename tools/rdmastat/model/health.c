@@ -154,7 +154,7 @@ static void find_notes(struct sample *sample, struct device *device)
 		problem_add(arena, &device->notes,
 			    arena_printf(arena,
 					 "it has been reset %u time%s, last at %s, which ended its QPs",
-					 device->resets, device->resets == 1 ? "" : "s",
+					 device->resets, text_plural(device->resets),
 					 text_date(arena, device->reset_at)));
 	if (device->ignores_direct)
 		problem_add(arena, &device->notes,

@@ -81,9 +81,8 @@ static void add_number_label(struct builder *b, const char *name, uint64_t numbe
 
 static void start_labels(struct builder *b, uint32_t ifindex, uint32_t port)
 {
-	const struct device *device;
+	const struct device *device = sample_find_device(b->sample, ifindex);
 
-	LL_SEARCH_SCALAR(b->sample->devices, device, ifindex, ifindex);
 	b->labels = arena_new(b->arena, struct labels);
 	add_label(b, "device", device->ifname);
 	if (device->elsewhere)

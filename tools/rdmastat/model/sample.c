@@ -22,6 +22,26 @@ void sample_free(struct sample *sample)
 	free(sample);
 }
 
+/* NULL if it has none. */
+struct device *sample_find_device(const struct sample *sample, uint32_t ifindex)
+{
+	struct device *device;
+
+	LL_SEARCH_SCALAR(sample->devices, device, ifindex, ifindex);
+	return device;
+}
+
+/* The longest that its owners' values are kept, in seconds. */
+double sample_lifespan(const struct sample *sample)
+{
+	uint32_t longest = 0;
+
+	for_each(const struct record, owner, sample->records[RECORD_OWNER])
+		if (owner->usage.lifespan_ms > longest)
+			longest = owner->usage.lifespan_ms;
+	return longest / 1000.0;
+}
+
 /* This and the next add what they do not find. */
 const struct counter *sample_counter(struct sample *sample, struct device *device,
 				     const char *name)
@@ -44,9 +64,8 @@ const struct counter *sample_counter(struct sample *sample, struct device *devic
 
 struct device *sample_device(struct sample *sample, uint32_t ifindex, const char *ifname)
 {
-	struct device *device;
+	struct device *device = sample_find_device(sample, ifindex);
 
-	LL_SEARCH_SCALAR(sample->devices, device, ifindex, ifindex);
 	if (device)
 		return device;
 

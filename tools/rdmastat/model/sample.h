@@ -269,6 +269,8 @@ struct sample {
 
 struct sample *sample_new(void);
 void sample_free(struct sample *sample);
+struct device *sample_find_device(const struct sample *sample, uint32_t ifindex);
+double sample_lifespan(const struct sample *sample);
 const struct counter *sample_counter(struct sample *sample, struct device *device,
 				     const char *name);
 struct device *sample_device(struct sample *sample, uint32_t ifindex, const char *ifname);

@@ -219,10 +219,7 @@ struct sample *genl_fresh_sample(const struct filter *filter, unsigned int wante
 	struct schedule pause = { .due = clock_now() };
 
 	genl_need_owners(sample);
-	for_each(const struct record, record, sample->records[RECORD_OWNER])
-		if (record->usage.lifespan_ms / 1000.0 > pause.interval)
-			pause.interval = record->usage.lifespan_ms / 1000.0;
-	pause.due += pause.interval;
+	pause.due += sample_lifespan(sample);
 	schedule_sleep(&pause);
 	sample_free(sample);
 	return genl_sample(filter, wanted);
