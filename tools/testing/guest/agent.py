@@ -134,6 +134,23 @@ def list_directory(path: str) -> list[str]:
 
 
 @call
+def make_directory(path: str) -> None:
+    os.makedirs(path, exist_ok=True)
+
+
+@call
+def remove_directories(path: str) -> bool:
+    """Those at and below `path`, but for a mount point. False if one stays."""
+    try:
+        for folder, _, _ in os.walk(path, topdown=False):
+            if folder != path or not os.path.ismount(path):
+                os.rmdir(folder)
+    except OSError:
+        return False
+    return True
+
+
+@call
 def open_file(path: str) -> int:
     return os.open(path, os.O_RDONLY)
 

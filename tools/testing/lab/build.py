@@ -79,6 +79,11 @@ class Kernel:
         return dict(re.findall(r'^CONFIG_(\w+)="?([^"\n]*)', config, re.M))
 
     @property
+    def compiler(self) -> str:
+        own = self.options["CC_VERSION_TEXT"].split()[0]
+        return f"{CHECKOUT}/tools/testing/cc {own}"
+
+    @property
     def arm64(self) -> bool:
         return "ARM64" in self.options
 
@@ -133,11 +138,9 @@ class Kernel:
 
     def make_command(self, *arguments: str) -> list[str]:
         build = BUILD / self.series if self.ofed else BUILD
-        compiler = self.options["CC_VERSION_TEXT"].split()[0]
         return ["make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}",
                 f"KDIR={self.home}/build", f"OFA_DIR={self.ofed or ''}",
-                f"CC={CHECKOUT}/tools/testing/cc {compiler}", *FLAGS,
-                *arguments]
+                f"CC={self.compiler}", *FLAGS, *arguments]
 
     def make(self, *arguments: str) -> str:
         with locked(BUILD / "lock"):

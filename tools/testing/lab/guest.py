@@ -148,6 +148,13 @@ class Guest(Qemu):
         self.call("write_file", f"/sys/bus/pci/devices/{address}/driver/bind",
                   address)
 
+    def unbind(self, model: Firmware) -> None:
+        address = self.pci_address(model)
+        self.write(f"/sys/bus/pci/devices/{address}/driver/unbind", address)
+
+    def bind(self, model: Firmware) -> None:
+        self.write("/sys/bus/pci/drivers_probe", self.pci_address(model))
+
     def unplug(self, model: Firmware) -> None:
         """The guest's half of a hot-unplug. QEMU aborts in device_del."""
         self.write(f"/sys/bus/pci/devices/{self.pci_address(model)}/remove", 1)

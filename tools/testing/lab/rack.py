@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Putting devices, namespaces and cgroups into a guest."""
 
-import shlex
 from typing import Any
 
 from .device import Device
@@ -31,11 +30,10 @@ class Rack:
         return name
 
     def cgroup(self, path: str) -> str:
-        self.guest.run(f"mkdir -p {shlex.quote(CGROUPS + path)}")
+        self.guest.call("make_directory", CGROUPS + path)
         return path
 
     def remove_cgroup(self, path: str = "") -> None:
         """With all below it. The last process may take a moment to leave."""
-        wait_for(lambda: not self.guest.attempt(
-            f"find {shlex.quote(CGROUPS + path)} -depth -type d "
-            f"! -path {CGROUPS} -delete").status, "the cgroup to empty")
+        wait_for(lambda: self.guest.call("remove_directories", CGROUPS + path),
+                 "the cgroup to empty")

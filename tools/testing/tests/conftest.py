@@ -17,7 +17,7 @@ PARAMETERS = "/sys/module/rdmastat/parameters"
 # it left out when it next logs that message, which can be in another test.
 HARMLESS = ("Failed to get valid vendor specific ID|Missing eth_net_offloads|"
             "speed is unknown|taints kernel|hrtimer: interrupt took|"
-            r"^rxe_create_qp: \d+ callbacks suppressed")
+            r"^(rxe_create_qp|make_send_cqe): \d+ callbacks suppressed")
 
 
 class Lab(Rack):
@@ -163,6 +163,11 @@ def kernel(request):
 @pytest.fixture
 def soak(request):
     return request.config.getoption("soak")
+
+
+@pytest.fixture
+def everything(request):
+    return request.config.getoption("everything")
 
 
 @pytest.fixture(scope="session")

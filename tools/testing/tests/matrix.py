@@ -58,9 +58,7 @@ def wanted(item, config):
     if marked("lifetime") and (kernel.waits_for_holders
                                == Kernel(first).waits_for_holders):
         return False
-    if marked("extremes") and kernel.series == "6.12":
-        return False
-    return marked("kernel")
+    return marked("series" if kernel.series == "6.12" else "kernel")
 
 
 @pytest.hookimpl(trylast=True)

@@ -16,7 +16,6 @@ from lab.mana import Mana
 from traffic import REORDERED_SETS, run_job, send, total
 
 PARAMETERS = "/sys/module/lab_fail/parameters"
-MLX5_DRIVER = "/sys/bus/pci/drivers/mlx5_core"
 ALLOCATORS = ("kmalloc|kvmalloc|bitmap_zalloc|alloc_skb|pcpu_alloc|"
               "alloc_workqueue|rhashtable_init")
 
@@ -267,14 +266,12 @@ def fail_leaving(lab, failures):
 def fail_vanishing(lab, failures):
     """A function that is reset gets its device back, if not its totals."""
     guest, model = lab.guest, lab.mlx5().model
-    address = guest.pci_address(model)
 
     def come_back():
-        guest.write(f"{MLX5_DRIVER}/bind", address)
+        guest.bind(model)
         guest.run(f"rdma stat show link {guest.device_of(model)}/1")
 
-    failures.during(lambda: guest.write(f"{MLX5_DRIVER}/unbind", address),
-                    come_back)
+    failures.during(lambda: guest.unbind(model), come_back)
 
 
 @pytest.mark.debug

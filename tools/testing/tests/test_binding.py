@@ -90,6 +90,7 @@ def anonymous(value, device, job, first_qpn):
 
 
 @pytest.mark.kernel
+@pytest.mark.series
 def test_replies_match_stock(stock):
     expected = binding_story(stock.mlx5())
     assert {reply[0] for reply in expected} == {
@@ -159,6 +160,7 @@ def test_auto_mode_and_filters(device):
 
 
 @pytest.mark.kernel
+@pytest.mark.series
 def test_what_rxe_headers_tell(lab):
     device = lab.rxe()
     lab.expect_log("non-flush error status")

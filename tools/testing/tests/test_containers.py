@@ -13,6 +13,7 @@ from traffic import counter_of, run_job, send, total
 
 @pytest.mark.kernel
 @pytest.mark.covered
+@pytest.mark.series
 def test_each_reads_its_own(lab, device):
     red, blue = lab.netns("red"), lab.netns("blue")
     zeros = device.show(red)
@@ -236,7 +237,8 @@ def test_a_counted_qp_costs_no_further_command(stock, kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["rxe", "mlx5"])
+@pytest.mark.parametrize("kind", [
+    "rxe", pytest.param("mlx5", marks=pytest.mark.everything)])
 def test_ten_thousand_qps_in_one_set(lab, kind):
     device = getattr(lab, kind)()
     lab.spoilt = kind == "mlx5"

@@ -221,6 +221,7 @@ def test_a_responders_event_names_a_roce_peer(lab):
 
 
 @pytest.mark.kernel
+@pytest.mark.series
 def test_those_from_before_the_load_are_found(stock):
     device = stock.mlx5()
     pod, host = device.job(stock.netns("pod")), device.job()

@@ -17,7 +17,6 @@ from traffic import meanwhile
 pytestmark = pytest.mark.userspace
 PAGES = {path.stem: path.read_text() for path in [
     CHECKOUT / "README.md", *CHECKOUT.glob("Documentation/**/*.rst")]}
-DRIVER = "/sys/bus/pci/drivers/mlx5_core"
 ENDLESS = re.compile(r"--follow|^rdmastat (?!.*(doctor|explain)).* 1$")
 
 
@@ -120,5 +119,5 @@ def test_each_example_runs(lab):
         if "mlx5_1" in command:
             spare.model.link.pull_cable()
         if "mlx5_0" in command:
-            guest.write(f"{DRIVER}/unbind", guest.pci_address(device.model))
+            guest.unbind(device.model)
         run(command + " rxe0" * command.endswith("selftest"))

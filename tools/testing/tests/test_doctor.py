@@ -9,10 +9,9 @@ import pytest
 from lab.mlx5_ethernet import EthernetMlx5, bring_up
 from lab.mlx5_paging import PagingMlx5
 
-from traffic import add_silent_peer, meanwhile
+from traffic import SLURM, add_silent_peer, meanwhile
 
 pytestmark = pytest.mark.userspace
-SLURM = "/system.slice/slurmstepd.scope/job_7"
 RXE_LOG = "non-flush error status|no qp matches|callbacks suppressed"
 FIT, FAULTY, UNKNOWN = 0, 1, 4
 
@@ -281,11 +280,10 @@ def test_blindness_is_neither_health_nor_a_fault(lab):
 
 def test_a_device_that_was_reset_or_is_gone(lab):
     guest, device = lab.guest, lab.mlx5()
-    address = guest.pci_address(device.model)
-    guest.write("/sys/bus/pci/drivers/mlx5_core/unbind", address)
+    guest.unbind(device.model)
     assert doctor(guest, f"{device.name} 0.1") == (
         FAULTY, [("device-gone", device.name)])
-    guest.write("/sys/bus/pci/drivers/mlx5_core/bind", address)
+    guest.bind(device.model)
     name = guest.device_of(device.model)
     guest.run("rdma stat mode")
     assert doctor(guest, "0.1") == (FIT, [("device-reset", name)])

@@ -13,9 +13,8 @@ from lab.guest import wait_for
 from lab.job import in_cgroup
 
 from kernel_user import KernelUser
-from traffic import add_silent_peer, meanwhile
+from traffic import SLURM, add_silent_peer, meanwhile
 
-SLURM = "/system.slice/slurmstepd.scope/job_7"
 NOBODY = "setpriv --reuid 65534"
 RETRY, NOT_READY = "IBV_WC_RETRY_EXC_ERR", "IBV_WC_RNR_RETRY_EXC_ERR"
 WRONG_RKEY, ACCESS = "IBV_WC_REM_ACCESS_ERR", "IBV_EVENT_QP_ACCESS_ERR"
@@ -44,6 +43,7 @@ def check_specified(guest):
 
 
 @pytest.mark.kernel
+@pytest.mark.series
 def test_soft_roce_names_each_death(lab):
     guest, device = lab.guest, lab.rxe()
     lab.expect_log(RXE_LOG)

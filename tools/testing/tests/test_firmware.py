@@ -34,14 +34,14 @@ def test_wraps_are_carried_and_handed_back(lab):
 
 
 @pytest.mark.slow
-def test_wraps_need_no_reader_and_mana_is_not_polled(lab):
+def test_wraps_need_no_reader_and_mana_is_not_polled(lab, everything):
     device, pod = lab.mlx5(), lab.netns("pod")
     mana = lab.mana().model if lab.kernel.has_mana else None
     jobs = run_job(device, None, 0), run_job(device, pod, 0)
     asked = mana and mana.count_queries()
 
     # Two laps cross a wrap. One kernel shows that four add up.
-    laps = 4 if lab.kernel.major >= 7 else 2
+    laps = 4 if everything and lab.kernel.major >= 7 else 2
     for lap in range(laps):
         time.sleep(11 * bool(lap))
         for job in jobs:
@@ -283,6 +283,7 @@ def test_provider_unload_in_silence_holds_up_nobody(lab):
 
 
 @pytest.mark.covered
+@pytest.mark.everything
 def test_timeouts_leave_the_driver_its_command_slots(lab):
     lab.expect_log("timeout|cannot read|No done completion|Recovered|eq_rec")
     model = Mlx5(lab.kernel)

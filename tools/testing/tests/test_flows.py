@@ -103,6 +103,7 @@ def test_flow_that_the_driver_does_not_count(mlx5):
 
 @pytest.mark.kernel
 @pytest.mark.covered
+@pytest.mark.series
 def test_each_sees_its_own(lab, mlx5):
     pids = {netns: counted_flow(mlx5, "p0", netns)[0].pid
             for netns in (None, lab.netns("red"), lab.netns("blue"))}

@@ -201,6 +201,9 @@ def play(lab, device, scarce=False):
 
 
 @pytest.mark.covered
+@pytest.mark.parametrize("device", [
+    "mlx5", "rxe", pytest.param("generic", marks=pytest.mark.everything)],
+    indirect=True)
 def test_totals_equal_the_ledger(lab, device):
     play(lab, device)
 

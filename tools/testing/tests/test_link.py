@@ -14,7 +14,6 @@ from lab.node_exporter import SCRAPE, costs_of_scrapes, node_exporter
 from prometheus import promtool, value
 from traffic import meanwhile, promptly
 
-pytestmark = pytest.mark.extremes
 STATE_FILES = "state", "phys_state", "rate"
 STATE_COMMANDS = "QUERY_HCA_VPORT_CONTEXT", "PTYS", "QUERY_NIC_VPORT_CONTEXT"
 

@@ -105,16 +105,15 @@ def check_slurms_hooks(guest, slurm):
     assert node().endswith(" rdmastat: The link of rxe0/1 has gone down.\n")
 
 
-def test_slurm(lab, rxe, request):
+def test_slurm(lab, rxe, everything):
     """The hooks wait for Slurm's timers, and so are left to check-all."""
-    hooks = request.config.getoption("everything")
     guest = rxe.guest
     lab.expect_log("non-flush error status")
     guest.run("hostname localhost && mkdir -p /tmp/slurm/state "
               "/tmp/slurm/spool /sys/fs/cgroup/system.slice")
     for name, text in SLURM_FILES.items():
         guest.write(f"/tmp/slurm/{name}",
-                    text + SLURM_HOOKS * (hooks and name == "slurm.conf"))
+                    text + SLURM_HOOKS * (everything and name == "slurm.conf"))
     slurm = "env SLURM_CONF=/tmp/slurm/slurm.conf"
     # The health check gets no environment, and looks here without one.
     guest.run("mkdir -p /run/slurm && ln -sfn /tmp/slurm /run/slurm/conf")
@@ -132,7 +131,7 @@ def test_slurm(lab, rxe, request):
                 f" {slurm} sbatch -o {user}.out /tmp/managed/job {count}"
             ).status, "slurmctld", 60)
         owners = follow(rxe, {"slurm/1": 10, "slurm/2": 60})
-        if hooks:
+        if everything:
             check_slurms_hooks(guest, slurm)
     finally:
         print(guest.attempt("tail /tmp/*.out /tmp/slurm/slurm*.log").out)
@@ -147,6 +146,7 @@ def prepare_for_podman(guest):
               "mount -t tmpfs tmpfs /var/cache")
 
 
+@pytest.mark.everything
 def test_podman(rxe):
     guest = rxe.guest
     prepare_for_podman(guest)

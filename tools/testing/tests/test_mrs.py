@@ -97,6 +97,7 @@ def test_implicit_mr(lab):
 
 @pytest.mark.kernel
 @pytest.mark.covered
+@pytest.mark.series
 def test_equals_stock_with_old_and_new_iproute2(stock):
     stock.need_clients()
     guest, device = stock.guest, stock.plug(PagingMlx5(stock.kernel))
@@ -219,6 +220,7 @@ def test_a_long_dump_has_every_mr(lab):
 
 
 @pytest.mark.slow
+@pytest.mark.everything
 def test_hidden_mrs_cost_linear_time(lab):
     device, pod = lab.rxe(), lab.netns("pod")
     host, tenant = device.job(), device.job(pod)

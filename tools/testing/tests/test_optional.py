@@ -66,6 +66,7 @@ def test_vport_counters_need_the_capability(lab):
 
 
 @pytest.mark.kernel
+@pytest.mark.series
 def test_the_drivers_own_work_across_load_and_unload(stock):
     guest, device = stock.guest, stock.mlx5()
     model = device.model

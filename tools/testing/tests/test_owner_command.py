@@ -14,10 +14,9 @@ from lab.job import Job, in_cgroup
 from lab.stalls import Stalls
 
 from prometheus import promtool, value
-from traffic import by_owner, meanwhile, run_job, send, shares, total
+from traffic import SLURM, by_owner, meanwhile, run_job, send, shares, total
 
 pytestmark = pytest.mark.userspace
-SLURM = "/system.slice/slurmstepd.scope/job_7"
 UID = "3f2a9c1e-0b5d-4e7a-8c11-9d0e6f4b2a77"
 POD = f"/kubepods.slice/kubepods-pod{UID.replace('-', '_')}.slice"
 HOST = "(host or unattributed)"

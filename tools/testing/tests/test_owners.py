@@ -13,10 +13,9 @@ from lab.job import in_cgroup
 from lab.stalls import Stalls
 
 from kernel_user import KernelUser
-from traffic import (OTHER_SETS, by_owner, run_job, send, set_of, shares,
-                     total)
+from traffic import (OTHER_SETS, SLURM, by_owner, run_job, send, set_of,
+                     shares, total)
 
-SLURM = "/system.slice/slurmstepd.scope/job_7"
 UNIT = "/system.slice/osd.service"
 
 

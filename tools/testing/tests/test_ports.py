@@ -32,6 +32,7 @@ def everything(device, ports=(1,)):
 @pytest.mark.parametrize("options", [{}, {"roce": True}, NO_OPTIONAL_GROUPS],
                          ids=["infiniband", "roce", "old-firmware"])
 @pytest.mark.covered
+@pytest.mark.series
 def test_mlx5_equals_stock(stock, options):
     guest, device = stock.guest, stock.mlx5(**options)
     model = device.model
@@ -64,6 +65,7 @@ def test_multiport_mlx5_equals_stock(stock):
 
 @pytest.mark.kernel
 @pytest.mark.covered
+@pytest.mark.series
 def test_mana_shows_every_field(stock):
     guest, device = stock.guest, stock.mana(ports=2)
     model = device.model
@@ -125,6 +127,7 @@ def test_device_without_counters_hides_no_other(stock):
 
 @pytest.mark.kernel
 @pytest.mark.covered
+@pytest.mark.series
 def test_rxe_equals_stock(stock):
     device = stock.rxe()
     stock.guest.load()

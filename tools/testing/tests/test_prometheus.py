@@ -17,10 +17,11 @@ from lab.build import CHECKOUT
 from lab.guest import wait_for
 from lab.node_exporter import SCRAPE, node_exporter
 
+from traffic import SLURM
+
 pytestmark = pytest.mark.userspace
 RULES = CHECKOUT / "tools/packaging/prometheus/alerts.yml"
 DASHBOARD = CHECKOUT / "tools/packaging/grafana/dashboard.json"
-DRIVER = "/sys/bus/pci/drivers/mlx5_core"
 NODES = "good1", "good2", "sick", "pod", "bare"
 VARIABLES = {"$node": "sick", "$owner": "slurm/7", "$peer": "lid:7",
              "$__rate_interval": "5m"}
@@ -125,7 +126,7 @@ def test_each_rule_and_each_panel_shows_the_staged_faults(lab, prometheus):
     lab.expect_log("no set for a QP|cannot read|ACCESS_REG")
     main, spare = lab.mlx5(), lab.mlx5()
     roce, rxe = lab.mlx5(roce=True, max_qp_cnt=17), lab.rxe()
-    slurm = lab.cgroup("/system.slice/slurmstepd.scope/job_7")
+    slurm = lab.cgroup(SLURM)
     job, pod = main.job(cgroup=slurm), main.job(lab.netns("pod"))
     qpns, pods = [job.dial(7) for _ in range(3)], pod.create()
     soft = rxe.job(cgroup=slurm)
@@ -152,9 +153,8 @@ def test_each_rule_and_each_panel_shows_the_staged_faults(lab, prometheus):
                                          rx_pause_duration=10**8)
     lab.reserve(16)
     roce.job("pod").create("init"), roce.job(cgroup=slurm).create("init")
-    address = guest.pci_address(spare.model)
-    for verb in "unbind", "bind":
-        guest.write(f"{DRIVER}/{verb}", address)
+    guest.unbind(spare.model)
+    guest.bind(spare.model)
     guest.device_of(spare.model)
     assert spare.cable()["state"] == "ACTIVE"
     spare.model.link.pull_cable()
@@ -188,7 +188,7 @@ def test_each_rule_and_each_panel_shows_the_staged_faults(lab, prometheus):
 
     wait_for(lambda: ("RdmaLinkLost", spare.name, "sick")
              in prometheus.alerts(), "the rules to see that")
-    guest.write(f"{DRIVER}/unbind", address)
+    guest.unbind(spare.model)
     prometheus.refresh("sick")
     prometheus.refresh("pod", netns=lab.netns("empty"))
     job.exit()

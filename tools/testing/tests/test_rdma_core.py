@@ -17,6 +17,7 @@ def verdicts(guest, device, prefix=""):
 
 
 @pytest.mark.slow
+@pytest.mark.everything
 def test_same_verdicts(stock):
     device = stock.rxe()
     stock.expect_log("rdma_rxe|rxe0")

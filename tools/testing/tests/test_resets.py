@@ -13,8 +13,6 @@ from lab.job import in_cgroup
 from prometheus import promtool, value
 from traffic import by_owner, run_job, send, shares, total
 
-pytestmark = pytest.mark.extremes
-DRIVER = "/sys/bus/pci/drivers/mlx5_core"
 CRASH_LOG = "mlx5_core|mlx5_0|cannot read|infiniband"
 
 
@@ -34,10 +32,9 @@ def reload(device):
     return reappeared(device)
 
 
-def rebind(device, driver=DRIVER):
-    for verb in "unbind", "bind":
-        device.guest.write(f"{driver}/{verb}",
-                           device.guest.pci_address(device.model))
+def rebind(device):
+    device.guest.unbind(device.model)
+    device.guest.bind(device.model)
     return reappeared(device)
 
 
@@ -116,7 +113,7 @@ def test_a_vanished_device_is_a_problem_until_it_is_dismissed(lab):
     lab.rxe()
     guest.run("rdma link delete rxe0")
     run_job(device, None, 777)[0].exit()
-    guest.write(f"{DRIVER}/unbind", function)
+    guest.unbind(device.model)
 
     result = guest.attempt(f"rdmastat status -d {device.name}")
     assert result.status == 4
@@ -134,7 +131,7 @@ def test_a_vanished_device_is_a_problem_until_it_is_dismissed(lab):
         f"setpriv --reuid 65534 {dismiss}").err
     guest.run(dismiss)
     assert statuses(guest) == []
-    guest.write(f"{DRIVER}/bind", function)
+    guest.bind(device.model)
     device = reappeared(device)
     assert (total(device), device.status()["resets"]) == (0, 0)
 
@@ -170,11 +167,10 @@ def test_mana_carries_on_over_a_rebind(lab):
     device = lab.mana()
     device.model.port.update(tx_bytes=1000)
     device.model.adapter.update(sent_cnps=3 << 30)
-    address = lab.guest.pci_address(device.model)
-    lab.guest.write("/sys/bus/pci/drivers/mana/unbind", address)
+    lab.guest.unbind(device.model)
     device.model.port.clear()
     device.model.adapter.clear()
-    lab.guest.write("/sys/bus/pci/drivers/mana/bind", address)
+    lab.guest.bind(device.model)
     device = reappeared(device)
     device.model.port.update(tx_bytes=1)
     assert device.show()["tx_bytes"] == 1001
@@ -200,6 +196,7 @@ def test_a_restart_is_no_wrap(lab, provider):
 
 
 @pytest.mark.slow
+@pytest.mark.everything
 def test_after_a_long_time_only_other_counters_can_tell(lab):
     alone, together = lab.mana(), lab.mana()
     for device, names in (alone, ["sent_cnps"]), (

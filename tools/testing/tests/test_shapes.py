@@ -17,7 +17,7 @@ from lab.mlx5_subfunctions import FIRST_FUNCTION, ParentMlx5, add_subfunction
 from prometheus import promtool, value
 from traffic import by_owner, run_job, total
 
-pytestmark = [pytest.mark.kernel, pytest.mark.extremes]
+pytestmark = pytest.mark.kernel
 BIG = 0xd0000000
 
 

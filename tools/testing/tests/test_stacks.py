@@ -103,7 +103,8 @@ def test_probes_ask_ofed_and_not_the_kernel(system):
     put(system.root / "usr/src/anywhere/include/uapi/rdmastat.h",
         "#error OFED comes first")
     done = system.run("make", "modules", f"KDIR={HEADERS}",
-                      f"BUILD={system.root}/out", f"OFA_DIR={ofed}")
+                      f"BUILD={system.root}/out", f"OFA_DIR={ofed}",
+                      f"CC={KERNEL.compiler}")
     assert "#error OFED comes first" in done.stderr
     assert KERNEL.waits_for_holders
     config = (system.root / "out" / KERNEL.release

@@ -220,6 +220,7 @@ def test_owners_and_failures_stay(lab, device):
 
 
 @pytest.mark.kernel
+@pytest.mark.series
 def test_settings_and_bytes_stay(lab):
     device = lab.mlx5(roce=True)
     name = "rx_vport_rdma_unicast_bytes"
@@ -257,6 +258,7 @@ def test_a_later_format_is_read_as_far_as_it_is_known(lab):
 
 
 @pytest.mark.slow
+@pytest.mark.everything
 def test_a_long_gap_is_reported(lab):
     device, rxe = lab.mlx5(), lab.rxe()
     reload(lab, device, lambda: time.sleep(10))

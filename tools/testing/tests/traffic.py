@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from lab.device import outlast_default_lifespan
 from lab.genl import Genl
 
+SLURM = "/system.slice/slurmstepd.scope/job_7"
 # A provider for Soft-RoCE with another counter, and one with only rcvd_pkts.
 OTHER_SETS = """
 #include <rdmastat/provider.h>
