@@ -56,9 +56,9 @@ int run_doctor(const struct options *options, char **words)
 	options->printer->diagnosis(&diagnosis);
 	output_end();
 
-	if (diagnosis_has(&diagnosis, SEVERITY_FAULT))
+	if (diagnosis.verdict == VERDICT_FAULTY)
 		status = EXIT_FAULTY;
-	else if (diagnosis_has(&diagnosis, SEVERITY_UNKNOWN))
+	else if (diagnosis.verdict == VERDICT_UNKNOWN)
 		status = EXIT_CANNOT_TELL;
 	diagnosis_free(&diagnosis);
 	sample_free(sample);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is wrong on a node. Causes are looked for first, and then take in their effects. */
-#include <uapi/rdmastat.h>
-
 #include "model/diagnose.h"
 #include "model/diagnose_counts.h"
 #include "model/diagnose_failures.h"
+#include "model/failures.h"
 #include "model/health.h"
 #include "model/link.h"
 #include "util/text.h"
@@ -91,12 +90,8 @@ static void examine_provider(struct diagnosis *diagnosis, const struct device *d
 
 static void examine_watch(struct diagnosis *diagnosis, const struct device *device)
 {
-	if (device->watch == RDMASTAT_WATCH_NONE)
-		add_evidence(diagnosis, FINDING_LIMITED, device,
-			     "it does not tell when a QP fails");
-	if (device->pending || device->unchecked || device->dropped)
-		add_evidence(diagnosis, FINDING_LIMITED, device,
-			     "its list of failures is incomplete");
+	for_each(const struct problem, caveat, failures_caveats_of(diagnosis->arena, device))
+		add_evidence(diagnosis, FINDING_LIMITED, device, caveat->text);
 }
 
 /* Values that catch up have no rates. */

@@ -2,6 +2,7 @@
 /* Sorting the failures of a sample by time, by owner and by peer. */
 #include "model/causes.h"
 #include "model/failures.h"
+#include "model/health.h"
 #include "model/lookup.h"
 #include "util/text.h"
 
@@ -115,45 +116,47 @@ void failures_count_peers(struct endpoints *peers, const struct record *failures
 	endpoints_rank(peers);
 }
 
-static void add_caveat(struct sample *sample, struct problem **list, const struct device *device,
-		       uint64_t count, const char *text)
+static void add_count(struct obstack *arena, struct problem **list, const char *what,
+		      uint64_t count)
 {
-	struct obstack *arena = &sample->arena;
-
 	if (count)
-		text = arena_printf(arena, "%s: %ju", text, count);
-	problem_add(arena, list, arena_printf(arena, "%s: %s", device->ifname, text));
+		problem_add(arena, list, arena_printf(arena, "%s: %ju", what, count));
 }
 
 static bool is_stale(const struct device *device)
 {
 	for_each(const struct family, family, device->families)
-		if (family->state > RDMASTAT_STATE_OK)
+		if (family_is_stale(family))
 			return true;
 	return false;
 }
 
-/* Why there may be failures that the sample lacks. */
-struct problem *failures_caveats(struct sample *sample)
+/* Why a device may have had failures that are not listed. */
+struct problem *failures_caveats_of(struct obstack *arena, const struct device *device)
 {
 	struct problem *list = NULL;
 
-	for_each(const struct device, device, sample->devices) {
-		if (device->watch == RDMASTAT_WATCH_NONE)
-			add_caveat(sample, &list, device, 0, "it does not tell when a QP fails");
-		if (device->watch == RDMASTAT_WATCH_COUNTERS && is_stale(device))
-			add_caveat(sample, &list, device, 0,
-				   "its counters are stale, so a running QP's failure may be unseen");
-		if (device->pending)
-			add_caveat(sample, &list, device, device->pending,
-				   "QPs that are still to be asked about");
-		if (device->unchecked)
-			add_caveat(sample, &list, device, device->unchecked,
-				   "QPs that ended while firmware would not answer");
-		if (device->dropped)
-			add_caveat(sample, &list, device, device->dropped,
-				   "records of failures that were dropped");
-	}
+	if (device->watch == RDMASTAT_WATCH_NONE)
+		problem_add(arena, &list, "it does not tell when a QP fails");
+	if (device->watch == RDMASTAT_WATCH_COUNTERS && is_stale(device))
+		problem_add(arena, &list,
+			    "its counters are stale, so a running QP's failure may be unseen");
+	add_count(arena, &list, "QPs that are still to be asked about", device->pending);
+	add_count(arena, &list, "QPs that ended while firmware would not answer",
+		  device->unchecked);
+	add_count(arena, &list, "records of failures that were dropped", device->dropped);
+	return list;
+}
+
+struct problem *failures_caveats(struct sample *sample)
+{
+	struct obstack *arena = &sample->arena;
+	struct problem *list = NULL;
+
+	for_each(const struct device, device, sample->devices)
+		for_each(const struct problem, caveat, failures_caveats_of(arena, device))
+			problem_add(arena, &list,
+				    arena_printf(arena, "%s: %s", device->ifname, caveat->text));
 	return list;
 }
 

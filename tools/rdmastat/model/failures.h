@@ -23,6 +23,7 @@ void failures_sort(struct sample *sample);
 void failures_give_to_owners(struct sample *sample);
 void failures_subtract(struct sample *sample, const struct sample *previous);
 void failures_count_peers(struct endpoints *peers, const struct record *failures);
+struct problem *failures_caveats_of(struct obstack *arena, const struct device *device);
 struct problem *failures_caveats(struct sample *sample);
 const char *mishap_describe(struct obstack *arena, const struct mishap *mishap);
 

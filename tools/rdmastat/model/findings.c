@@ -141,6 +141,15 @@ void diagnosis_finish(struct diagnosis *diagnosis)
 			mention(diagnosis, &finding->evidence,
 				describe_failures(diagnosis->arena, finding));
 	LL_SORT(diagnosis->findings, worst_first);
+
+	if (diagnosis_has(diagnosis, SEVERITY_FAULT))
+		diagnosis->verdict = VERDICT_FAULTY;
+	else if (diagnosis_has(diagnosis, SEVERITY_UNKNOWN))
+		diagnosis->verdict = VERDICT_UNKNOWN;
+	else if (diagnosis_has(diagnosis, SEVERITY_WARNING))
+		diagnosis->verdict = VERDICT_FIT;
+	else
+		diagnosis->verdict = VERDICT_HEALTHY;
 }
 
 bool diagnosis_has(const struct diagnosis *diagnosis, enum severity severity)

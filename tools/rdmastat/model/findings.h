@@ -7,6 +7,9 @@
 /* Only a fault is a reason to take the node out of service. */
 enum severity { SEVERITY_FAULT, SEVERITY_WARNING, SEVERITY_UNKNOWN, SEVERITY_NOTE };
 
+/* A node is fit if only a job, a peer or the fabric has trouble. */
+enum verdict { VERDICT_HEALTHY, VERDICT_FIT, VERDICT_UNKNOWN, VERDICT_FAULTY };
+
 enum finding_kind {
 #define FINDING(kind, ...)	FINDING_##kind,
 #include "model/findings.def"
@@ -47,6 +50,7 @@ struct diagnosis {
 	struct obstack *arena;
 	/* The worst is first. */
 	struct finding *findings;
+	enum verdict verdict;
 	double seconds;
 	unsigned int links, active_links;
 };

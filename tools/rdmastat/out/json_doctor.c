@@ -5,6 +5,13 @@
 
 #define FORMAT	1
 
+static const char * const verdict_names[] = {
+	[VERDICT_HEALTHY] = "healthy",
+	[VERDICT_FIT] = "fit",
+	[VERDICT_UNKNOWN] = "unknown",
+	[VERDICT_FAULTY] = "faulty",
+};
+
 static void add_mentions(struct json_object *object, const char *key,
 			 const struct mention *mentions)
 {
@@ -32,21 +39,12 @@ static void add_finding(struct json_object *object, const struct diagnosis *diag
 	add_text(object, "check", finding->check);
 }
 
-static const char *verdict(const struct diagnosis *diagnosis)
-{
-	if (diagnosis_has(diagnosis, SEVERITY_FAULT))
-		return "faulty";
-	if (diagnosis_has(diagnosis, SEVERITY_UNKNOWN))
-		return "unknown";
-	return diagnosis_has(diagnosis, SEVERITY_WARNING) ? "fit" : "healthy";
-}
-
 void json_print_diagnosis(const struct diagnosis *diagnosis)
 {
 	struct json_object *list, *object = json_object_new_object();
 
 	add_number(object, "rdmastat_doctor", FORMAT);
-	add_text(object, "verdict", verdict(diagnosis));
+	add_text(object, "verdict", verdict_names[diagnosis->verdict]);
 	add_real(object, "interval", diagnosis->seconds);
 	add_number(object, "active_links", diagnosis->active_links);
 	list = add(object, "findings", json_object_new_array());

@@ -68,8 +68,7 @@ void text_print_diagnosis(const struct diagnosis *diagnosis)
 {
 	unsigned int count = 0;
 
-	if (!diagnosis->findings ||
-	    finding_infos[diagnosis->findings->kind].severity == SEVERITY_NOTE)
+	if (diagnosis->verdict == VERDICT_HEALTHY)
 		print_healthy(diagnosis);
 
 	/* A crowd of warnings must not hide that something is unknown. */

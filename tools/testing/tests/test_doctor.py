@@ -20,8 +20,12 @@ def doctor(guest, options="0.5", netns=None):
     """The exit status, and each finding's name, link, jobs and peers."""
     result = guest.attempt(f"rdmastat -j doctor {options}", netns)
     print(result.out)
-    findings = json.loads(result.out)["findings"]
+    report = json.loads(result.out)
+    findings = report["findings"]
     assert not result.err
+    warned = any(each["severity"] == "warning" for each in findings)
+    assert report["verdict"] == {FAULTY: "faulty", UNKNOWN: "unknown", FIT: (
+        "fit" if warned else "healthy")}[result.status]
     assert all(each["evidence"] and each["check"] for each in findings)
     return result.status, [
         (each["name"], each.get("ifname"), *sorted(each["jobs"]),
