@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Serves "rdmastat metrics" on port 9717 of each node. The nodes need the package
-# rdmastat-dkms, and the namespace must allow hostNetwork and hostPath. Replace both images
-# with where you have pushed that of the Containerfile.
+# rdmastat-dkms. Pod Security allows hostNetwork, hostPath and NET_ADMIN only in a namespace
+# at the level "privileged". Replace both images with where you have pushed the Containerfile's.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
