@@ -25,7 +25,8 @@ rdmastat-y += $(addprefix core/model/, \
 	adopt.o direct_set.o direct_adopt.o place.o rescan.o direct.o destroy.o withdraw.o \
 	handover.o mr.o flow.o sum.o file.o snapshot.o snapshot_owner.o snapshot_qp.o \
 	snapshot_link.o audit.o settings.o status.o vanished.o device.o index.o)
-rdmastat-y += $(addprefix core/hooks/, call.o stats.o link.o qps.o direct.o mrs.o flows.o netns.o)
+rdmastat-y += $(addprefix core/hooks/, \
+	call.o stats.o link.o events.o qps.o direct.o mrs.o flows.o netns.o)
 rdmastat-y += $(addprefix core/nldev/, reply.o port.o sets.o mr.o change.o request.o commands.o)
 rdmastat-y += $(addprefix core/genl/, fill.o qp.o dump.o caller.o vanished.o change.o commands.o)
 rdmastat-y += $(addprefix core/sysfs/, files.o counters.o)

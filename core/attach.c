@@ -48,6 +48,7 @@ static void detach_device(struct rdmastat_device *dev)
 	set_state(dev, RDMASTAT_CLOSING);
 	if (removed)
 		rdmastat_move_prepare(dev);
+	rdmastat_unhook_events(dev);
 	rdmastat_unhook_links(dev);
 
 	/* Read once more while the provider can, and then stop our own work. */
@@ -127,6 +128,7 @@ static int attach_device(struct rdmastat_device *dev)
 		rdmastat_unlisted_report(&dev->usages);
 
 	rdmastat_hook_links(dev);
+	rdmastat_hook_events(dev);
 	rdmastat_counters_add_folders(dev);
 	rdmastat_providers_add_device(dev);
 	rdmastat_move_finish(dev);

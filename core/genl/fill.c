@@ -48,6 +48,12 @@ int rdmastat_genl_fill_port(struct sk_buff *msg, const struct rdmastat_record *r
 	return put_counters(msg, record);
 }
 
+/* A @date of 0 is none. */
+static int put_date(struct sk_buff *msg, int type, ktime_t date)
+{
+	return date ? put_u64(msg, type, ktime_to_ms(date)) : 0;
+}
+
 int rdmastat_genl_fill_link(struct sk_buff *msg, const struct rdmastat_record *record)
 {
 	const struct rdmastat_link_record *link = &record->link;
@@ -64,6 +70,9 @@ int rdmastat_genl_fill_link(struct sk_buff *msg, const struct rdmastat_record *r
 	    (link->lost && nla_put_flag(msg, RDMASTAT_A_LINK_LOST)) ||
 	    (link->netdev[0] && nla_put_string(msg, RDMASTAT_A_NETDEV, link->netdev)) ||
 	    (link->pci && nla_put_string(msg, RDMASTAT_A_PCI, link->pci)))
+		return -EMSGSIZE;
+	if (put_date(msg, RDMASTAT_A_DROPPED_AT, link->dropped_at) ||
+	    put_date(msg, RDMASTAT_A_RETURNED_AT, link->returned_at))
 		return -EMSGSIZE;
 
 	rdmastat_for_each_enabled(i, stats)

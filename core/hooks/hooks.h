@@ -9,6 +9,8 @@ void rdmastat_hook_stats(struct rdmastat_device *dev);
 void rdmastat_unhook_stats(struct rdmastat_device *dev);
 void rdmastat_hook_links(struct rdmastat_device *dev);
 void rdmastat_unhook_links(struct rdmastat_device *dev);
+void rdmastat_hook_events(struct rdmastat_device *dev);
+void rdmastat_unhook_events(struct rdmastat_device *dev);
 void rdmastat_hook_qps(struct rdmastat_device *dev);
 void rdmastat_unhook_qps(struct rdmastat_device *dev);
 void rdmastat_hook_direct(struct rdmastat_device *dev, const struct rdmastat_direct_ops *ops);

@@ -12,6 +12,7 @@
  * @srcu: Held by everyone who came through rdmastat_device_get().
  * @config_lock: Serialises changes of settings, of bindings by hand and of the provider.
  * @poll: Catches wraps, and tries again what has failed.
+ * @events: Hears of links that drop and return.
  * @usages: Its owners.
  * @former_host: Who had it before it was moved here. That has exited, if there is one.
  * @sets: Its sets.
@@ -25,6 +26,7 @@ struct rdmastat_device {
 	struct srcu_struct srcu;
 	struct mutex config_lock; /* see above */
 	struct delayed_work poll;
+	struct ib_event_handler events;
 	struct rdmastat_usages usages;
 	struct rdmastat_owner former_host;
 	struct rdmastat_sets sets;

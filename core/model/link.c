@@ -66,7 +66,7 @@ static bool is_active(const struct rdmastat_link *link)
 	return link->state.state >= IB_PORT_ACTIVE;
 }
 
-static int read_state(struct rdmastat_link *link)
+static int read_state(struct rdmastat_link *link, ktime_t began)
 {
 	const struct rdmastat_attachment *att = attachment_of(link);
 	struct ib_port_attr attr = {};
@@ -86,6 +86,9 @@ static int read_state(struct rdmastat_link *link)
 	if (is_active(link)) {
 		link->history.was_active = true;
 		link->history.dismissed = false;
+		/* A driver sends no event for a link that comes up while it is registering. */
+		if (ktime_after(began, link->changed_at))
+			rdmastat_link_note_up(link);
 	}
 	mutex_unlock(&link->base->lock);
 	return 0;
@@ -144,7 +147,8 @@ static void run_query(struct rdmastat_query *query)
 	int err = rdmastat_admit(link->base);
 
 	if (!err)
-		err = part == RDMASTAT_LINK_STATE ? read_state(link) : read_counters(link, part);
+		err = part == RDMASTAT_LINK_STATE ? read_state(link, began) :
+						    read_counters(link, part);
 
 	mutex_lock(&link->base->lock);
 	of_link->answered |= !err;
@@ -212,6 +216,33 @@ void rdmastat_link_prime(struct rdmastat_link *link)
 
 	rdmastat_link_add_queries(link, rdmastat_link_parts(link) & ~BIT(RDMASTAT_LINK_ETHERNET),
 				  &ever);
+}
+
+void rdmastat_link_note_up(struct rdmastat_link *link)
+{
+	lockdep_assert_held(&link->base->lock);
+
+	if (link->up)
+		return;
+
+	link->up = true;
+	link->changed_at = ktime_get();
+	if (link->history.dropped_at && !link->history.returned_at)
+		link->history.returned_at = ktime_get_real();
+}
+
+/* A port reports an error on its way up too, when it begins to wait for a subnet manager. */
+void rdmastat_link_note_down(struct rdmastat_link *link)
+{
+	lockdep_assert_held(&link->base->lock);
+
+	if (!link->up)
+		return;
+
+	link->up = false;
+	link->changed_at = ktime_get();
+	link->history.dropped_at = ktime_get_real();
+	link->history.returned_at = 0;
 }
 
 /* A port that has never been up may just have no cable. */

@@ -50,6 +50,8 @@ struct rdmastat_link_state {
  * @raw: The counters' last values.
  * @cleared: What they had whenever they were cleared.
  * @known: Which of @raw have been read.
+ * @dropped_at: The real time at which the port last ceased to be active, or 0.
+ * @returned_at: When it was active again, or 0.
  * @was_active: The port has been seen so.
  * @dismissed: The operator knows that it is not any more.
  */
@@ -57,6 +59,8 @@ struct rdmastat_link_history {
 	u64 raw[RDMASTAT_LINK_COUNTERS];
 	u64 cleared[RDMASTAT_LINK_COUNTERS];
 	u32 known;
+	ktime_t dropped_at;
+	ktime_t returned_at;
 	bool was_active;
 	bool dismissed;
 };
@@ -67,6 +71,8 @@ struct rdmastat_link_history {
  * @port: Its number.
  * @queries: By part.
  * @state: Known once its query has been answered.
+ * @up: It is active, by its events. @state is only as new as the last read.
+ * @changed_at: When @up last changed.
  * @history: Its counters.
  * @saturated: Which of those have stopped at their ceiling.
  * @pma_capabilities: For the query of its traffic alone.
@@ -80,6 +86,8 @@ struct rdmastat_link {
 	u32 port;
 	struct rdmastat_link_query queries[RDMASTAT_LINK_PARTS];
 	struct rdmastat_link_state state;
+	bool up;
+	ktime_t changed_at;
 	struct rdmastat_link_history history;
 	u32 saturated;
 	__be16 pma_capabilities;
@@ -101,6 +109,8 @@ unsigned long rdmastat_link_parts(const struct rdmastat_link *link);
 void rdmastat_link_add_queries(struct rdmastat_link *link, unsigned long parts,
 			       struct rdmastat_refresh *refresh);
 void rdmastat_link_prime(struct rdmastat_link *link);
+void rdmastat_link_note_up(struct rdmastat_link *link);
+void rdmastat_link_note_down(struct rdmastat_link *link);
 bool rdmastat_link_is_lost(const struct rdmastat_link *link);
 
 static inline enum rdmastat_link_part rdmastat_link_part_of(unsigned int counter)

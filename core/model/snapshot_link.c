@@ -43,6 +43,8 @@ static int copy_link(const struct rdmastat_link *link, unsigned long parts,
 	copy->phys_state = link->state.phys_state;
 	copy->mbps = max(lanes, 0) * rdmastat_link_lane_mbps(link->state.speed, NULL);
 	copy->lost = rdmastat_link_is_lost(link);
+	copy->dropped_at = link->history.dropped_at;
+	copy->returned_at = link->history.returned_at;
 	copy->saturated = link->saturated;
 
 	record->stats = rdmastat_stats_alloc(rdmastat_link_descs, RDMASTAT_LINK_COUNTERS);

@@ -128,6 +128,8 @@ struct rdmastat_link_record {
 	u32 mbps;
 	bool ethernet;
 	bool lost;
+	ktime_t dropped_at;
+	ktime_t returned_at;
 	u32 saturated;
 	char netdev[IFNAMSIZ];
 	const char *pci;

@@ -36,6 +36,8 @@ const struct rdmastat_field rdmastat_port_fields[] = {
 };
 
 const struct rdmastat_field rdmastat_link_fields[] = {
+	NUMBER(DROPPED_AT, link_history, dropped_at),
+	NUMBER(RETURNED_AT, link_history, returned_at),
 	NUMBER(WAS_ACTIVE, link_history, was_active),
 	NUMBER(DISMISSED, link_history, dismissed),
 	{}

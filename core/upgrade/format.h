@@ -107,6 +107,8 @@ enum rdmastat_field_type {
 	FIELD_DISMISSED,
 	FIELD_BONDED,
 	FIELD_SUM,
+	FIELD_DROPPED_AT,
+	FIELD_RETURNED_AT,
 };
 
 /* A member of a struct that is saved as it is. A table of them ends with a zeroed one. */

@@ -110,6 +110,8 @@ enum {
 	RDMASTAT_A_PCI,			/* string */
 	RDMASTAT_A_FUNCTION,		/* string */
 	RDMASTAT_A_RESETS,		/* u32 */
+	RDMASTAT_A_DROPPED_AT,		/* u64, in milliseconds since the epoch */
+	RDMASTAT_A_RETURNED_AT,		/* u64, the same */
 
 	__RDMASTAT_A_MAX,
 	RDMASTAT_A_MAX = __RDMASTAT_A_MAX - 1

@@ -463,6 +463,16 @@ attribute-sets:
         doc: |
           How often that function has lost its RDMA device and got it back. If it
           has, time says when it last lost it.
+      -
+        name: dropped-at
+        type: u64
+        doc: |
+          When the port last ceased to be active, in milliseconds since the epoch.
+          Absent if rdmastat has not seen that happen.
+      -
+        name: returned-at
+        type: u64
+        doc: When it was active again after that, if it has been.
   -
     name: counter
     attributes:
@@ -853,6 +863,8 @@ operations:
             - link-lost
             - netdev
             - pci
+            - dropped-at
+            - returned-at
             - counter
     -
       name: vanished-get

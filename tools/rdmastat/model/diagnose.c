@@ -33,12 +33,6 @@ static void examine_device(struct diagnosis *diagnosis, const struct device *dev
 					  text_date(arena, device->reset_at)));
 }
 
-/* A provider declines those that have nothing to count, such as MANA's for Ethernet. */
-static bool has_no_rdma(const struct device *device)
-{
-	return device->declined && !device->has_missed_binds;
-}
-
 static void examine_link(struct diagnosis *diagnosis, const struct sample *sample,
 			 const struct record *record)
 {
@@ -47,7 +41,7 @@ static void examine_link(struct diagnosis *diagnosis, const struct sample *sampl
 	enum finding_kind kind;
 	struct finding *finding;
 
-	if (has_no_rdma(device))
+	if (device_has_no_rdma(device))
 		return;
 
 	diagnosis->links++;
@@ -66,6 +60,9 @@ static void examine_link(struct diagnosis *diagnosis, const struct sample *sampl
 	mention(diagnosis, &finding->evidence,
 		arena_printf(diagnosis->arena, "its state is %s, and its physical state %s",
 			     link_state_name(link), link_phys_state_name(link)));
+	if (!link->returned_at)
+		mention(diagnosis, &finding->evidence,
+			link_describe_outage(diagnosis->arena, link));
 }
 
 static bool could_have_provider(const struct device *device)
@@ -114,7 +111,7 @@ static void examine_sight(struct diagnosis *diagnosis, const struct sample *samp
 	for_each(const struct problem, problem, device->problems)
 		if (!problem->is_loss)
 			add_evidence(diagnosis, FINDING_BLIND, device, problem->text);
-	if (device->provider && !has_no_rdma(device)) {
+	if (device->provider && !device_has_no_rdma(device)) {
 		examine_provider(diagnosis, device);
 		examine_watch(diagnosis, device);
 	}
@@ -128,16 +125,17 @@ static void examine_sight(struct diagnosis *diagnosis, const struct sample *samp
 }
 
 /*
- * @sample has rates against @before, and every kind of record but sets and flows. Resets count if
- * they are no older than @since seconds.
+ * @sample has rates against @before, and every kind of record but sets and flows. Resets and drops
+ * count if they are no older than @since seconds.
  */
 struct diagnosis diagnose(struct sample *sample, const struct sample *before, double since)
 {
 	struct diagnosis diagnosis = { .arena = &sample->arena, .seconds = sample->interval };
+	time_t from = sample->date - since;
 
 	health_find_problems(sample);
 	for_each(const struct device, device, sample->devices) {
-		examine_device(&diagnosis, device, sample->date - since);
+		examine_device(&diagnosis, device, from);
 		examine_recovery(&diagnosis, device, before);
 		examine_sight(&diagnosis, sample, device);
 	}
@@ -156,7 +154,7 @@ struct diagnosis diagnose(struct sample *sample, const struct sample *before, do
 	    !diagnosis_has(&diagnosis, SEVERITY_FAULT))
 		add_evidence(&diagnosis, FINDING_NO_LINK, NULL, "every port is down, or not ready");
 	diagnose_links(&diagnosis, sample);
-	diagnose_failures(&diagnosis, sample);
+	diagnose_failures(&diagnosis, sample, from);
 	diagnose_traffic(&diagnosis, sample);
 	diagnosis_finish(&diagnosis);
 	return diagnosis;

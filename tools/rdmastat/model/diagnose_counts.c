@@ -305,7 +305,7 @@ static void examine_mr(struct diagnosis *diagnosis, const struct record *mr)
 			     signs.by_role[ROLE_INVALIDATIONS]));
 }
 
-/* Nothing says when a link dropped and came back, so that may be why its peers went silent. */
+/* Only the last outage is dated, so an earlier one may be why peers went silent. */
 static void cite_own_drops(struct diagnosis *diagnosis, const struct record *link)
 {
 	uint64_t drops = signs_of(link).totals[SYMPTOM_FLAP];

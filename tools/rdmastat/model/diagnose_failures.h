@@ -4,6 +4,6 @@
 
 #include "model/findings.h"
 
-void diagnose_failures(struct diagnosis *diagnosis, const struct sample *sample);
+void diagnose_failures(struct diagnosis *diagnosis, const struct sample *sample, time_t from);
 
 #endif

@@ -43,6 +43,12 @@ bool family_is_stale(const struct family *family)
 	return family->state > RDMASTAT_STATE_OK;
 }
 
+/* A provider declines those that have nothing to count, such as MANA's for Ethernet. */
+bool device_has_no_rdma(const struct device *device)
+{
+	return device->declined && !device->has_missed_binds;
+}
+
 bool device_is_generic(const struct device *device)
 {
 	return device->provider && !strcmp(device->provider, "generic");

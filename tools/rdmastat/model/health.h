@@ -9,6 +9,7 @@
 
 const char *family_state_name(const struct family *family);
 bool family_is_stale(const struct family *family);
+bool device_has_no_rdma(const struct device *device);
 bool device_is_generic(const struct device *device);
 void health_mark_stale(struct sample *sample);
 bool health_find_problems(struct sample *sample);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a link's state means, and its traffic in bytes. */
+#include <sys/param.h>
+
 #include "model/link.h"
+#include "util/text.h"
 
 #define WORD_SIZE	4
 
@@ -37,6 +40,21 @@ const char *link_phys_state_name(const struct link *link)
 const char *link_layer_name(const struct link *link)
 {
 	return link->ethernet ? "ethernet" : "infiniband";
+}
+
+/* NULL if it has had none. */
+const char *link_describe_outage(struct obstack *arena, const struct link *link)
+{
+	const char *date;
+
+	if (!link->dropped_at)
+		return NULL;
+
+	date = text_date(arena, link->dropped_at);
+	if (!link->returned_at)
+		return arena_printf(arena, "it dropped at %s", date);
+	return arena_printf(arena, "it last dropped at %s, for %.1f s", date,
+			    (MAX(link->returned_at, link->dropped_at) - link->dropped_at) / 1000.0);
 }
 
 bool link_is_active(const struct link *link)

@@ -11,6 +11,7 @@
 const char *link_state_name(const struct link *link);
 const char *link_phys_state_name(const struct link *link);
 const char *link_layer_name(const struct link *link);
+const char *link_describe_outage(struct obstack *arena, const struct link *link);
 bool link_is_active(const struct link *link);
 bool link_has_rate(const struct link *link);
 bool link_awaits_manager(const struct link *link);

@@ -137,6 +137,8 @@ struct link {
 	bool ethernet;
 	/* It has been up, and the operator has not dismissed that it is not. */
 	bool lost;
+	/* Of its last outage, in milliseconds since the epoch, or 0. */
+	uint64_t dropped_at, returned_at;
 	const char *netdev, *pci;
 };
 

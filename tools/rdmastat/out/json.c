@@ -142,6 +142,10 @@ static void add_link(struct json_object *object, const struct record *record)
 	add_text(object, "state", link_state_name(link));
 	add_text(object, "physical_state", link_phys_state_name(link));
 	add(object, "lost", json_object_new_boolean(link->lost));
+	if (link->dropped_at)
+		add_real(object, "last_drop", link->dropped_at / 1000.0);
+	if (link->returned_at)
+		add_real(object, "last_return", link->returned_at / 1000.0);
 	if (link_has_rate(link))
 		add_number(object, "rate", link->mbps * 1000000ULL);
 	add_text(object, "link_layer", link_layer_name(link));

@@ -50,6 +50,16 @@ static void print_values(const struct record *record, bool zeros)
 						  "    (no counters of errors can be read)");
 }
 
+static void print_outage(const struct link *link)
+{
+	struct obstack arena;
+
+	arena_init(&arena);
+	if (link->dropped_at)
+		printf("    %s\n", link_describe_outage(&arena, link));
+	arena_free(&arena);
+}
+
 void text_print_links(const struct record *links, bool zeros)
 {
 	for_each(const struct record, record, links) {
@@ -71,6 +81,7 @@ void text_print_links(const struct record *links, bool zeros)
 		print_throughput(record, "tx", LINK_TX_BYTES);
 		print_throughput(record, "rx", LINK_RX_BYTES);
 		putchar('\n');
+		print_outage(link);
 		print_values(record, zeros);
 	}
 }

@@ -181,6 +181,8 @@ static struct link *parse_link(struct sample *sample, const struct attributes *a
 	link->mbps = number(attrs->of[RDMASTAT_A_RATE]);
 	link->ethernet = attrs->of[RDMASTAT_A_ETHERNET];
 	link->lost = attrs->of[RDMASTAT_A_LINK_LOST];
+	link->dropped_at = number(attrs->of[RDMASTAT_A_DROPPED_AT]);
+	link->returned_at = number(attrs->of[RDMASTAT_A_RETURNED_AT]);
 	link->netdev = text(sample, attrs->of[RDMASTAT_A_NETDEV]);
 	link->pci = text(sample, attrs->of[RDMASTAT_A_PCI]);
 	return link;

@@ -120,6 +120,11 @@ class Device:
             f"rdmastat -j link -d {self.name}/1 {options}", netns)
         return record
 
+    def outage(self) -> tuple[float | None, float | None]:
+        """When the link last dropped, and when it returned."""
+        cable = self.cable("0.01 1")
+        return cable.get("last_drop"), cable.get("last_return")
+
     def set_lifespan(self, milliseconds: int, port: int = 1) -> None:
         self.guest.write(f"{self.folder(port)}/lifespan", milliseconds)
 

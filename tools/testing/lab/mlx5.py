@@ -10,7 +10,7 @@ from . import mlx5_caps, mlx5_ifc
 from .build import Kernel
 from .firmware import require
 from .mlx5_device import Mlx5Device
-from .mlx5_link import Link
+from .mlx5_link import CHANGES, PORT_CHANGE, Link
 from .mlx5_steering import Steering
 
 Counts = collections.Counter[str]
@@ -164,6 +164,14 @@ class Mlx5(Mlx5Device):
         """Set 0 is none."""
         return (self.sets[qp.counter_set] if qp.counter_set
                 else collections.Counter())
+
+    def announce(self, state: int, port: int = 1) -> None:
+        """Change a link's state, and tell the driver."""
+        with self.lock:
+            self.links[port].enter(state)
+            for queue in self.listeners(PORT_CHANGE):
+                self.post_event(queue, PORT_CHANGE,
+                                bytes([0] * 8 + [port << 4]), CHANGES[state])
 
     def acknowledge(self, qpn: int, packets: int = 1) -> None:
         with self.lock:

@@ -9,6 +9,8 @@ from .mlx5_ifc import Interface
 
 DOWN, INIT, ACTIVE = 1, 2, 4
 POLLING, LINK_UP = 2, 5
+# The subtype of the event that announces each state.
+PORT_CHANGE, CHANGES = 0x09, {DOWN: 1, ACTIVE: 4, INIT: 5}
 FOUR_LANES, EDR = 4, 32
 INFINIBAND_GROUP, PRIORITY_GROUP = 0x20, 0x10
 # The files of "counters", with their fields. They stop at all ones.
@@ -48,6 +50,12 @@ class Link:
     def pull_cable(self) -> None:
         self.state, self.phys_state = DOWN, POLLING
         self.counts["link_downed"] += 1
+
+    def enter(self, state: int) -> None:
+        if state == DOWN:
+            self.pull_cable()
+        else:
+            self.state, self.phys_state = state, LINK_UP
 
     def _infiniband(self, ifc: Interface) -> bytearray:
         layout = "ib_port_cntrs_grp_data_layout"

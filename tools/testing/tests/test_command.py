@@ -13,9 +13,10 @@ from lab.genl import DUMPS, OPERATIONS, SETS, SPEC, Genl
 from lab.guest import wait_for
 from lab.job import NEW_RDMA_CORE, Job
 from lab.mlx5 import RARE_FIELDS
+from lab.mlx5_link import ACTIVE, DOWN
 
 from prometheus import promtool
-from traffic import meanwhile, run_job, send
+from traffic import announce, meanwhile, run_job, send
 
 pytestmark = pytest.mark.userspace
 
@@ -107,6 +108,7 @@ def test_every_counter_is_explained_and_every_message_specified(lab):
     mlx5, rxe = lab.mlx5(roce=True), lab.rxe()
     lab.mana()
     pulled = lab.mlx5()
+    announce(pulled, DOWN, ACTIVE)
     pulled.model.link.pull_cable()
     pulled.model.sets[pulled.model.default_set].update(RARE_FIELDS)
     guest.run(f"devlink dev reload pci/{guest.pci_address(mlx5.model)}")

@@ -7,9 +7,10 @@ import time
 import pytest
 
 from lab.mlx5_ethernet import EthernetMlx5, bring_up
+from lab.mlx5_link import ACTIVE, DOWN
 from lab.mlx5_paging import PagingMlx5
 
-from traffic import SLURM, add_silent_peer, meanwhile
+from traffic import SLURM, add_silent_peer, announce, meanwhile
 
 pytestmark = pytest.mark.userspace
 RXE_LOG = "non-flush error status|no qp matches|callbacks suppressed"
@@ -193,24 +194,28 @@ def test_soft_roce_tells_a_dead_peer_from_an_applications_faults(lab):
         assert doctor(guest, "--since 0.4 0.5") == (FIT, [])
 
 
+def fail(device, qpn):
+    device.model.acknowledge(qpn, 10)
+    device.model.fail(qpn)
+    assert device.qps()[qpn]["cause"]
+
+
+def lose(device, job, *lids):
+    for lid in lids:
+        fail(device, job.dial(lid))
+
+
 @pytest.mark.parametrize("syndromes", [True, False])
 def test_who_is_blamed_for_peers_that_do_not_answer(lab, syndromes):
     guest, device = lab.guest, lab.mlx5(syndromes=syndromes)
     model, name = device.model, device.name
     job = device.job(cgroup=lab.cgroup(SLURM))
 
-    def lose(*lids):
-        for lid in lids:
-            qpn = job.dial(lid)
-            model.acknowledge(qpn, 10)
-            model.fail(qpn)
-            assert device.qps()[qpn]["cause"]
-
-    lose(9, 7, 7)
+    lose(device, job, 9, 7, 7)
     assert doctor(guest, "0.1") == (FIT, [
         ("dead-peer", name, "slurm/7", "lid:7"),
         ("dead-peer", name, "slurm/7", "lid:9")])
-    lose(5, 6)
+    lose(device, job, 5, 6)
     peers = "lid:9", "lid:7", "lid:5", "lid:6"
     assert doctor(guest, "0.1") == (
         FIT, [("many-peers", name, "slurm/7", *peers)])
@@ -220,6 +225,36 @@ def test_who_is_blamed_for_peers_that_do_not_answer(lab, syndromes):
         FAULTY, [("link-down", name, "slurm/7", *peers)])
     assert guest.attempt("rdmastat doctor 0.1").out.startswith(
         f"fault: The link of {name}/1 has gone down.\n")
+
+
+def test_a_link_that_has_come_back_is_blamed_for_its_time_away(lab):
+    guest, device = lab.guest, lab.mlx5()
+    name, job = device.name, device.job(cgroup=lab.cgroup(SLURM))
+    announce(device, DOWN, ACTIVE)
+    assert doctor(guest, "0.1") == (FIT, [("link-dropped", name)])
+    guest.run("date -s '+40 seconds'")
+    assert doctor(guest, "--since 20 0.1") == (FIT, [])
+    lose(device, job, 3)
+    guest.run("date -s '+2 seconds'")
+
+    announce(device, DOWN)
+    assert "it dropped at 20" in " ".join(
+        guest.attempt("rdmastat doctor 0.1").out.split())
+    lose(device, job, 4, 5, 6)
+    late, later = job.dial(7), job.dial(8)
+    announce(device, ACTIVE)
+    lose(device, job, 2)
+    fail(device, late)
+    assert doctor(guest, "0.1") == (FIT, [
+        ("link-dropped", name, "slurm/7", "lid:4", "lid:5", "lid:6", "lid:7"),
+        ("dead-peer", name, "slurm/7", "lid:3"),
+        ("dead-peer", name, "slurm/7", "lid:2")])
+    assert "    it last dropped at 20" in guest.run("rdmastat link")
+
+    guest.run("date -s '+40 seconds'")
+    fail(device, later)
+    assert [each[-1] for each in doctor(guest, "0.1")[1]] == [
+        "lid:7", "lid:3", "lid:2", "lid:8"]
 
 
 def test_thrash_is_not_first_touches(lab):
@@ -292,3 +327,20 @@ def test_a_device_that_was_reset_or_is_gone(lab):
     guest.run("rdma stat mode")
     assert doctor(guest, "0.1") == (FIT, [("device-reset", name)])
     assert doctor(guest, "--since 1 2.1") == (FIT, [])
+
+
+def test_an_outage_is_the_resets_only_if_they_came_together(lab):
+    guest, device = lab.guest, lab.mlx5()
+    reset, outage = ((kind, device.name)
+                     for kind in ("device-reset", "link-dropped"))
+    device.model.announce(DOWN)
+    time.sleep(0.3)
+    guest.unbind(device.model)
+    device.model.link.enter(ACTIVE)
+    guest.bind(device.model)
+    guest.run("rdma stat mode")
+    assert device.outage()[1] and doctor(guest, "0.1") == (FIT, [reset])
+
+    guest.run("date -s '+40 seconds'")
+    announce(device, DOWN, ACTIVE)
+    assert doctor(guest, "0.1") == (FIT, [reset, outage])

@@ -8,7 +8,7 @@ import pytest
 
 from lab.device import Device, nonzero, outlast_default_lifespan
 from lab.guest import CLASS, wait_for
-from lab.mlx5_link import ACTIVE, ERRORS, NIBBLES
+from lab.mlx5_link import ACTIVE, DOWN, ERRORS, INIT, NIBBLES
 from lab.node_exporter import SCRAPE, costs_of_scrapes, node_exporter
 
 from prometheus import promtool, value
@@ -134,6 +134,43 @@ def test_a_bad_cable(lab):
     assert device.status()["healthy"]
     link.pull_cable()
     assert not device.status()["healthy"]
+
+
+@pytest.mark.kernel
+def test_an_outage_is_dated_with_no_reader(lab):
+    guest = lab.guest
+    lab.expect_log("Port: 1 Link|set down")
+
+    def now():
+        return float(guest.run("date +%s.%3N"))
+
+    for device in lab.devices():
+        def enter(state):
+            if device.model:
+                device.model.announce(state)
+            elif state != INIT:
+                guest.run("ip link set eth0x "
+                          + ("down" if state == DOWN else "up"))
+            time.sleep(0.5)
+            return now()
+
+        assert device.outage() == (None, None)
+        before, down, _, up = now(), enter(DOWN), enter(INIT), enter(ACTIVE)
+        dropped, returned = device.outage()
+        assert before <= dropped <= down <= returned <= up
+
+        guest.unload(keep=True)
+        guest.load()
+        assert device.outage() == (dropped, returned)
+        enter(DOWN)
+        again, returned = device.outage()
+        assert again > up and returned is None
+
+        if device.model:
+            # A read makes up for an event that never came.
+            device.model.link.enter(ACTIVE)
+            outlast_default_lifespan()
+            assert device.outage()[1] > again
 
 
 @pytest.mark.userspace

@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lab.device import outlast_default_lifespan
 from lab.genl import Genl
+from lab.guest import wait_for
+from lab.mlx5_link import ACTIVE
 
 SLURM = "/system.slice/slurmstepd.scope/job_7"
 # A provider for Soft-RoCE with another counter, and one with only rcvd_pkts.
@@ -53,6 +55,14 @@ def run_job(device, netns, amount, cgroup=""):
     qpn = job.create()
     send(device, job, qpn, amount)
     return job, qpn
+
+
+def announce(device, *states):
+    """Have an mlx5 link drop or return, and wait until that is dated."""
+    for state in states:
+        device.model.announce(state)
+        wait_for(lambda: [bool(date) for date in device.outage()]
+                 == [True, state == ACTIVE], "the event")
 
 
 def add_silent_peer(guest):
