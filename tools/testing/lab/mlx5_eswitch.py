@@ -17,7 +17,8 @@ TABLE_CAPABILITIES = 8
 CAPABILITIES = "query_hca_cap_out.capability.cmd_hca_cap"
 # What stock warns of on any change to switchdev mode.
 SWITCHDEV_LOG = ("MPFS/FDB active|Dropping C-tag vlan stripping|"
-                 "Disabling HW_VLAN CTAG FILTERING|Tc chains and priorities")
+                 "Disabling HW_VLAN CTAG FILTERING|Tc chains and priorities|"
+                 "Disabling HW MACsec offload")
 GENERAL = {"eswitch_manager": 1, "vport_group_manager": 1,
            "log_max_l2_table": 7}
 TABLES = {

@@ -50,12 +50,14 @@ def test_the_files_are_stocks_from_one_refresh(stock):
 
     stock.guest.load()
     assert [files(device) for device in devices] == expected
-    devices[0].set_lifespan(10_000)
-    model.commands.clear()
-    assert files(devices[0], ()).items() < expected[0].items()
-    assert not model.commands
+    # On OFED the lifespan cannot be changed.
+    if not stock.kernel.ofed:
+        devices[0].set_lifespan(10_000)
+        model.commands.clear()
+        assert files(devices[0], ()).items() < expected[0].items()
+        assert not model.commands
+        devices[0].set_lifespan(0)
 
-    devices[0].set_lifespan(0)
     model.link.pull_cable()
     model.link.width, model.link.speed = 2, 128
     ours = files(devices[0])

@@ -119,10 +119,10 @@ def test_dual_port_roce(stock):
     slave = add_slave(stock, device)
     slave.port.update(np_cnp_sent=5, rx_icrc_encapsulated=6)
     expected = [device.show(port=port) for port in (1, 2)]
-    # Stock reads the master's ICRC errors for both, and OFED its CNPs too.
-    assert nonzero(expected[1]) == {
-        "out_of_buffer": 2, "rx_icrc_encapsulated": 4,
-        "np_cnp_sent": 3 if stock.kernel.ofed else 5}
+    # Stock reads the master's ICRC errors for both, and OFED 24.10 its CNPs.
+    assert nonzero(expected[1]) in [
+        {"out_of_buffer": 2, "rx_icrc_encapsulated": 4, "np_cnp_sent": cnps}
+        for cnps in ([3, 5] if stock.kernel.ofed else [5])]
 
     load(device, 125)
     assert [device.show(port=port) for port in (1, 2)] == expected
