@@ -51,12 +51,17 @@ def succeed(guest, command):
     assert not result.status
 
 
+def fill_ccache(guest):
+    succeed(guest, "tar -C /var/cache -xf /src/build/ccache.tar")
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """A disk on which the packages were installed while a device was there."""
     disk = new_disk(tmp_path_factory.mktemp("debs"))
     guest = System(disk, Mlx5(Kernel("6.12")))
     version = (CHECKOUT / "include/version").read_text().strip()
+    fill_ccache(guest)
     succeed(guest, f"apt-get -y install /src/build/rdmastat*_{version}_*.deb")
     assert guest.json("rdmastat -j status")[0]["provider"] == "mlx5"
     assert guest.attempt("systemctl is-enabled rdmastat-metrics.timer"
@@ -204,6 +209,7 @@ def test_removal_gives_stock_back(installed, boot):
 
 def test_dkms_from_a_git_clone(boot, tmp_path):
     guest = boot(new_disk(tmp_path))
+    fill_ccache(guest)
     succeed(guest, "mkdir /srv/rdmastat && cd /srv/rdmastat && "
             "tar -C /src -c --exclude=./build --exclude=./.git . | "
             "tar -x --no-same-owner && git init -q && git add . && "
