@@ -93,6 +93,7 @@ def test_demo(kernel):
     assert blue.endswith("1 connection of 1 job to lid:7\n")
 
 
+@pytest.mark.everything
 def test_rpms_hold_what_make_install_gives(tmp_path):
     def output(*command):
         return subprocess.run(command, check=True, stdout=subprocess.PIPE,

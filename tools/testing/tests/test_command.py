@@ -76,6 +76,7 @@ def test_rates(lab):
     assert guest.run("rdmastat 0.1 1").endswith("(no counter has moved)\n")
 
 
+@pytest.mark.everything
 def test_silent_devices_bend_no_rate(lab):
     guest, healthy = lab.guest, lab.mlx5()
     silent = [lab.mlx5() for _ in range(3)]

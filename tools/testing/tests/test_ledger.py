@@ -202,8 +202,8 @@ def play(lab, device, scarce=False):
 
 @pytest.mark.covered
 @pytest.mark.parametrize("device", [
-    "mlx5", "rxe", pytest.param("generic", marks=pytest.mark.everything)],
-    indirect=True)
+    "mlx5", *(pytest.param(kind, marks=pytest.mark.everything)
+              for kind in ("generic", "rxe"))], indirect=True)
 def test_totals_equal_the_ledger(lab, device):
     play(lab, device)
 

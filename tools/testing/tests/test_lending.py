@@ -9,6 +9,7 @@ from traffic import by_owner, run_job, send, set_of, total
 
 
 @pytest.mark.slow
+@pytest.mark.everything
 def test_idle_owners_keep_their_totals_and_cost_nothing(lab):
     device = lab.mlx5()
     job, model = device.job(), device.model

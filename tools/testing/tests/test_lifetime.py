@@ -21,6 +21,7 @@ GSI_OF_PORT_1 = 1 << 24 | 1
 
 
 @pytest.mark.covered
+@pytest.mark.everything
 def test_rename_under_load(lab):
     lab.netns("pod")
     devices = lab.devices()
