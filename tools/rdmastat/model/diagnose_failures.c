@@ -59,17 +59,15 @@ static bool is_in_outage(const struct link *link, uint64_t time)
 static const struct record *link_that_was_away(const struct sample *sample,
 					       const struct record *failure)
 {
+	const struct record *record = sample_find(sample, RECORD_LINK, &failure->key);
 	const struct connection *qp = failure->connection;
+	uint64_t returned_at;
 
-	for_each(const struct record, record, sample->records[RECORD_LINK]) {
-		const struct link *link = record->link;
+	if (!record || !is_in_outage(record->link, qp->time))
+		return NULL;
 
-		if (!records_share_port(record, failure) || !is_in_outage(link, qp->time))
-			continue;
-		if (!link->returned_at || !qp->has_age || qp->time - qp->age_ms < link->returned_at)
-			return record;
-	}
-	return NULL;
+	returned_at = record->link->returned_at;
+	return returned_at && qp->has_age && qp->time - qp->age_ms >= returned_at ? NULL : record;
 }
 
 /* A reset takes the link along. */
