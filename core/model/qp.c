@@ -15,6 +15,8 @@ static const struct rhashtable_params table_params = {
 };
 
 static struct rhashtable table;
+/* Jobs make QPs by the ten thousand, and kmalloc() would round each record up to 512 bytes. */
+static struct kmem_cache *cache;
 
 struct rdmastat_qp *rdmastat_qp_find(const void *key)
 {
@@ -36,7 +38,7 @@ static struct rdmastat_usage *usage_of_qp(struct rdmastat_usages *usages, struct
 static struct rdmastat_qp *qp_alloc(struct rdmastat_qps *qps, const void *key, struct ib_qp *ibqp,
 				    struct rdmastat_usage *usage)
 {
-	struct rdmastat_qp *qp = usage ? kzalloc(sizeof(*qp), GFP_NOIO) : NULL;
+	struct rdmastat_qp *qp = usage ? kmem_cache_zalloc(cache, GFP_NOIO) : NULL;
 
 	if (!qp)
 		goto err_put;
@@ -56,15 +58,16 @@ static struct rdmastat_qp *qp_alloc(struct rdmastat_qps *qps, const void *key, s
 		qp->port = rdmastat_is_port(qps->base, ibqp->port) ? ibqp->port : 0;
 	}
 	if (rhashtable_insert_fast(&table, &qp->hash_node, table_params))
-		goto err_put;
+		goto err_free;
 
 	list_add_tail(&qp->node, &qps->list);
 	return qp;
 
+err_free:
+	kmem_cache_free(cache, qp);
 err_put:
 	if (usage)
 		rdmastat_usage_put_locked(qps->sets->usages, usage);
-	kfree(qp);
 	return NULL;
 }
 
@@ -345,6 +348,11 @@ void rdmastat_qps_unlink(struct rdmastat_qps *qps)
 		rdmastat_qp_unlink(qp);
 }
 
+static void qp_free(struct rcu_head *rcu)
+{
+	kmem_cache_free(cache, container_of(rcu, struct rdmastat_qp, rcu));
+}
+
 /* Does not touch qp->ibqp, which may have been freed. */
 void rdmastat_qp_forget(struct rdmastat_qp *qp)
 {
@@ -361,7 +369,7 @@ void rdmastat_qp_forget(struct rdmastat_qp *qp)
 	rdmastat_retention_put(qp->retention);
 	rdmastat_usage_put_locked(qps->sets->usages, qp->usage);
 	mutex_unlock(&qps->base->lock);
-	kfree_rcu(qp, rcu);
+	call_rcu(&qp->rcu, qp_free);
 }
 
 void rdmastat_qps_init(struct rdmastat_qps *qps, struct rdmastat_sets *sets, work_func_t rescan)
@@ -406,10 +414,22 @@ void rdmastat_qps_forget(struct rdmastat_qps *qps)
 
 int rdmastat_qp_table_init(void)
 {
-	return rhashtable_init(&table, &table_params);
+	int err;
+
+	cache = KMEM_CACHE(rdmastat_qp, 0);
+	if (!cache)
+		return -ENOMEM;
+
+	err = rhashtable_init(&table, &table_params);
+	if (err)
+		kmem_cache_destroy(cache);
+	return err;
 }
 
 void rdmastat_qp_table_exit(void)
 {
 	rhashtable_destroy(&table);
+	/* For qp_free(), which is in this module. */
+	rcu_barrier();
+	kmem_cache_destroy(cache);
 }

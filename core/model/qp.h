@@ -151,19 +151,18 @@ struct rdmastat_qps {
  *	is safe to use from within the QP's verbs, or with a reference on its restrack entry.
  *	Moving it in the second case takes rdmastat_qp_pin().
  * @usage: Its owner's.
- * @qpn: Its number.
- * @port: Its port, or 0 until it has one.
- * @ownerless: It is an XRC target that is older than we are, so @usage is a guess.
- * @scratch: For its provider.
- * @generation: Of the default set that @scratch is up to date with.
  * @context: Its own, if it is @direct. If it is an XRC target, the last to modify it,
  *	while that is open.
+ * @qpn: Its number.
+ * @port: Its port, or 0 until it has one.
+ * @scratch: For its provider.
+ * @generation: Of the default set that @scratch is up to date with.
+ * @ownerless: It is an XRC target that is older than we are, so @usage is a guess.
  * @direct: Its application has named its set to firmware, and nobody else can move it.
  *	This changes under both locks.
- * @located: If so, we know its state and its set. Under base->lock.
- * @elsewhere: Firmware counts it in no set that we read. Under base->lock.
  * @stateless: It is a target that has no state to fail in.
  * @lock: Serialises binding it.
+ * @retention: Keeps the sets that it was @moved from and to.
  * @modifying: How many modify_qp calls are in the driver.
  * @overlapped: The last of those began during another, so either may have had the last word.
  * @state: The last that it was seen in, or RDMASTAT_QPS_UNKNOWN. By itself, a QP moves
@@ -174,12 +173,13 @@ struct rdmastat_qps {
  * @moved: It has been moved in that state.
  * @lost_a_set: The driver has freed a set because it could not bind this QP, and
  *	has not bound it on request since.
- * @retention: Keeps the sets that it was @moved from and to.
+ * @located: It is @direct, and we know its state and its set. Under base->lock.
+ * @elsewhere: Firmware counts it in no set that we read. Under base->lock.
+ * @has_missed: It is @uncounted for more than a moment, and has been counted for that.
  * @bound_set: The set that it is bound to.
  * @counting_set: The set that its traffic goes to. Hardware moves a QP only in RESET
  *	and RTS, so this may lag behind @bound_set. Each holds a reference.
  * @uncounted: Where it is in no set of its owner's, if it should be.
- * @has_missed: That is not only for a moment, and has been counted.
  * @connection: Its process and its peer.
  * @watch: Whether it has failed.
  * @rules: Where its bytes are counted.
@@ -195,18 +195,17 @@ struct rdmastat_qp {
 	const void *key;
 	struct ib_qp *ibqp;
 	struct rdmastat_usage *usage;
+	const struct ib_ucontext *context;
 	u32 qpn;
 	u32 port;
-	bool ownerless;
 	u32 scratch;
 	u8 generation;
-	const struct ib_ucontext *context;
+	bool ownerless;
 	bool direct;
-	bool located;
-	bool elsewhere;
 	bool stateless;
 
 	struct mutex lock; /* protects this group too */
+	struct rdmastat_retention *retention;
 	unsigned int modifying;
 	bool overlapped;
 	u8 state;
@@ -215,12 +214,13 @@ struct rdmastat_qp {
 	bool racing;
 	bool moved;
 	bool lost_a_set;
-	struct rdmastat_retention *retention;
 
+	bool located;
+	bool elsewhere;
+	bool has_missed;
 	struct rdmastat_set *bound_set;
 	struct rdmastat_set __rcu *counting_set;
 	struct rdmastat_port_usage *uncounted;
-	bool has_missed;
 	struct rdmastat_connection connection;
 	struct rdmastat_qp_watch watch;
 	struct rdmastat_qp_rules rules;

@@ -12,10 +12,20 @@ from lab.nldev import NETLINK_RDMA
 from .rig import Rig, netlink, report, report_ratio
 
 ROUNDS = 5
+QP_CACHE = "/sys/kernel/slab/rdmastat_qp"
+
+
+def in_own_cache(rig: Rig) -> int:
+    """The kernel may merge it with another, so slabinfo need not name it."""
+    if not rig.guest.modules():
+        return 0
+    objects, size = (int(rig.guest.read(f"{QP_CACHE}/{name}").split()[0])
+                     for name in ("objects", "slab_size"))
+    return objects * size
 
 
 def kernel_memory(rig: Rig) -> int:
-    """Live kmalloc objects, those too large for a slab, and vmalloc."""
+    """Live objects of kmalloc and our cache, larger ones, and vmalloc."""
     time.sleep(2)
     rig.guest.drain_slabs()
     slabs, summary = rig.guest.call("read_files",
@@ -26,7 +36,7 @@ def kernel_memory(rig: Rig) -> int:
     in_slabs = sum(int(cache[5]) * int(cache[14]) * 4096 for cache in caches)
     return info["Slab"] - in_slabs + info["VmallocUsed"] + sum(
         int(cache[1]) * int(cache[3]) for cache in caches
-        if cache[0].startswith("kmalloc-"))
+        if cache[0].startswith("kmalloc-")) + in_own_cache(rig)
 
 
 def freed_by_unloading(rig: Rig) -> int:

@@ -17,7 +17,7 @@ from traffic import REORDERED_SETS, run_job, send, total
 
 PARAMETERS = "/sys/module/lab_fail/parameters"
 ALLOCATORS = ("kmalloc|kvmalloc|bitmap_zalloc|alloc_skb|pcpu_alloc|"
-              "alloc_workqueue|rhashtable_init")
+              "alloc_workqueue|rhashtable_init|kmem_cache_(?:alloc|create)")
 
 
 def call_sites(kernel):

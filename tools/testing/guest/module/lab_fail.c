@@ -202,6 +202,7 @@ static struct kprobe *probes[] = {
 	PROBE("__kmalloc_large_noprof", on_other),
 	PROBE("__kvmalloc_node_noprof", on_other),
 	PROBE("pcpu_alloc_noprof", on_other),
+	PROBE("__kmem_cache_create_args", on_other),
 };
 
 static int __init lab_fail_init(void)
