@@ -23,10 +23,19 @@ const char *decimal(char text[NUMBER_SIZE], uint64_t number)
 	return digit;
 }
 
+/* Returns its length. Words are short, and this is quicker for them than fputs(). */
+static int put_text(const char *text)
+{
+	const char *next = text;
+
+	while (*next)
+		putchar_unlocked(*next++);
+	return next - text;
+}
+
 void print_begin(const char *text)
 {
-	fputs_unlocked(text, stdout);
-	column = strlen(text);
+	column = put_text(text);
 }
 
 /* Begin a line that belongs to the last. Its first word adds a space. */
@@ -60,7 +69,7 @@ static void put_word(const char *word, int width)
 		width = text_width(word);
 		column = INDENT;
 	}
-	fputs_unlocked(word, stdout);
+	put_text(word);
 	column += width;
 }
 
@@ -110,16 +119,13 @@ void print_unless_zero(const char *key, uint64_t number)
 void print_link_after(const char *prefix, const char *ifname, uint32_t port)
 {
 	char text[NUMBER_SIZE];
-	const char *number = decimal(text, port);
 
-	fputs_unlocked(prefix, stdout);
-	print_begin(port ? "link" : "dev");
-	column += strlen(prefix);
+	print_begin(prefix);
+	column += put_text(port ? "link" : "dev");
 	print_field(NULL, ifname);
 	if (port) {
-		putchar_unlocked('/');
-		fputs_unlocked(number, stdout);
-		column += 1 + strlen(number);
+		column += put_text("/");
+		column += put_text(decimal(text, port));
 	}
 }
 
