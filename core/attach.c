@@ -174,15 +174,21 @@ static struct ib_client client = {
 	.no_kverbs_req = true,
 };
 
+static void finish_detaching(void)
+{
+	rdmastat_calls_drain();
+	rdmastat_move_exit();
+	rdmastat_vanished_exit();
+}
+
 int rdmastat_attach_init(void)
 {
 	int err = ib_register_client(&client);
 
 	rdmastat_index_open();
-	if (err) {
-		rdmastat_move_exit();
-		rdmastat_vanished_exit();
-	}
+	/* It may have added and removed some devices before it failed. */
+	if (err)
+		finish_detaching();
 	return err;
 }
 
@@ -190,7 +196,5 @@ void rdmastat_attach_exit(void)
 {
 	WRITE_ONCE(unloading, true);
 	ib_unregister_client(&client);
-	rdmastat_calls_drain();
-	rdmastat_move_exit();
-	rdmastat_vanished_exit();
+	finish_detaching();
 }
