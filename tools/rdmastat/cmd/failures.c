@@ -11,7 +11,7 @@
 #include "sys/lid.h"
 #include "util/text.h"
 
-#define FAILURES	(BIT(RECORD_FAILURE) | WITH_DEVICES)
+#define FAILURES	(BIT(RECORD_FAILURE) | WITH_DEVICES | WITH_OUTAGES)
 
 /* In seconds. Each look reaches back past the start of the last. */
 #define FOLLOW_INTERVAL	1

@@ -96,13 +96,15 @@ const struct cause *cause_of(uint32_t number)
 }
 
 /* What to check. */
-const char *cause_advice(uint32_t number, uint32_t acked)
+const char *cause_advice(const struct connection *failure)
 {
-	if (number == RETRY_EXC_ERR && acked == RDMASTAT_ACKED_NEVER)
+	if (failure->link_away)
+		return "Check this node's own link first, and the switch's log of that port.";
+	if (failure->cause == RETRY_EXC_ERR && failure->acked == RDMASTAT_ACKED_NEVER)
 		return "It never worked, so check the addressing: GID index, routes, MTU, P_Key.";
-	if (number == RETRY_EXC_ERR && acked == RDMASTAT_ACKED_SOME)
+	if (failure->cause == RETRY_EXC_ERR && failure->acked == RDMASTAT_ACKED_SOME)
 		return "It had worked, so check that the peer is alive, and then the fabric.";
-	return cause_of(number)->info.check;
+	return cause_of(failure->cause)->info.check;
 }
 
 /* NULL if that is not known. */

@@ -4,7 +4,7 @@
 
 #include <uapi/rdmastat.h>
 
-#include "model/catalog.h"
+#include "model/sample.h"
 
 /* As in enum ibv_wc_status. */
 enum { LOC_PROT_ERR = 4, LOC_ACCESS_ERR = 8, REM_ACCESS_ERR = 10, RETRY_EXC_ERR = 12, RNR_ERR };
@@ -18,7 +18,7 @@ struct cause {
 };
 
 const struct cause *cause_of(uint32_t number);
-const char *cause_advice(uint32_t number, uint32_t acked);
+const char *cause_advice(const struct connection *failure);
 const char *acked_name(uint32_t acked);
 const char *qp_type_name(uint32_t type);
 const char *qp_state_name(uint32_t state);

@@ -119,6 +119,8 @@ struct connection {
 	const char *rose;
 	/* In milliseconds since 1970. */
 	uint64_t time;
+	/* Its own link, if an outage of that may be why it failed. */
+	const struct record *link_away;
 };
 
 /* So many QPs of one owner have failed in one way. The last to do so is @example. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which counters are signs of what. */
+#include "model/causes.h"
 #include "model/symptoms.h"
 
 #define NAMES(...)	((const char * const []){ __VA_ARGS__, NULL })
@@ -68,4 +69,39 @@ enum symptom symptom_of(const struct counter *counter)
 	if (symptom != SYMPTOM_OTHER || counter_is(counter, KIND_ERROR))
 		return symptom;
 	return counter->info->unit == UNIT_PACKETS ? SYMPTOM_MARKED : SYMPTOM_NONE;
+}
+
+/* For a device that gives no cause: the one symptom that the QP's set had meanwhile, if any. */
+static enum symptom symptom_in_set(const struct connection *connection)
+{
+	char *copy = need(strdup(connection->rose ?: "")), *rest = copy;
+	enum symptom found = SYMPTOM_NONE;
+
+	for (const char *name; (name = strsep(&rest, ","));) {
+		enum symptom symptom = symptom_named(name);
+
+		if (symptom != SYMPTOM_NONE)
+			found = found == SYMPTOM_NONE || found == symptom ? symptom : SYMPTOM_OTHER;
+	}
+	free(copy);
+	return found;
+}
+
+enum symptom symptom_of_failure(const struct connection *connection)
+{
+	switch (connection->cause) {
+	case RDMASTAT_CAUSE_UNKNOWN:
+		return symptom_in_set(connection);
+	case RETRY_EXC_ERR:
+		return SYMPTOM_GAVE_UP;
+	case RNR_ERR:
+		return SYMPTOM_NEVER_READY;
+	case LOC_PROT_ERR:
+	case LOC_ACCESS_ERR:
+	case REM_ACCESS_ERR:
+	case RDMASTAT_CAUSE_QP_ACCESS_ERR:
+		return SYMPTOM_WRONG_KEY;
+	default:
+		return SYMPTOM_OTHER;
+	}
 }

@@ -31,5 +31,11 @@ enum symptom {
 
 enum symptom symptom_named(const char *name);
 enum symptom symptom_of(const struct counter *counter);
+enum symptom symptom_of_failure(const struct connection *connection);
+
+static inline bool failure_got_no_answer(const struct connection *connection)
+{
+	return symptom_of_failure(connection) == SYMPTOM_GAVE_UP;
+}
 
 #endif

@@ -76,7 +76,9 @@ static struct json_object *new_failure(const struct record *failure)
 		add_number(object, "vendor_err", connection->vendor_err);
 	add_text(object, "rose", connection->rose);
 	add_text(object, "acked", acked_name(connection->acked));
-	add_text(object, "check", cause_advice(connection->cause, connection->acked));
+	if (connection->link_away)
+		add_real(object, "link_drop", connection->link_away->link->dropped_at / 1000.0);
+	add_text(object, "check", cause_advice(connection));
 	return object;
 }
 

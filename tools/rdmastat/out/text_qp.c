@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* QPs and their failures, for people. */
 #include "model/causes.h"
+#include "model/link.h"
 #include "out/fields.h"
 #include "out/text_qp.h"
 #include "util/text.h"
@@ -101,7 +102,7 @@ static void print_life(const struct connection *connection)
 	putchar('\n');
 }
 
-static void print_failure(const struct record *failure)
+static void print_failure(struct obstack *arena, const struct record *failure)
 {
 	const struct connection *connection = failure->connection;
 
@@ -118,6 +119,9 @@ static void print_failure(const struct record *failure)
 	putchar('\n');
 	print_cause(connection);
 	print_life(connection);
+	if (connection->link_away)
+		printf("    its link was away: %s\n",
+		       link_describe_outage(arena, connection->link_away->link));
 }
 
 static const char *count_of(struct obstack *arena, const struct endpoint *endpoint)
@@ -142,8 +146,8 @@ void text_print_failures(const struct failure_report *report)
 	const char *advice, *last_advice = NULL;
 
 	for_each(const struct record, failure, report->failures) {
-		print_failure(failure);
-		advice = cause_advice(failure->connection->cause, failure->connection->acked);
+		print_failure(peers->arena, failure);
+		advice = cause_advice(failure->connection);
 		if (advice != last_advice)
 			print_wrapped(advice);
 		last_advice = advice;

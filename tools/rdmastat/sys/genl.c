@@ -7,6 +7,7 @@
 #include "model/failures.h"
 #include "model/health.h"
 #include "model/link.h"
+#include "model/outages.h"
 #include "sys/genl.h"
 #include "sys/netdev.h"
 #include "sys/netlink.h"
@@ -132,7 +133,7 @@ static void list_devices(struct module module, struct parser *parser, unsigned i
 static unsigned int adapt(unsigned int wanted, struct module module)
 {
 	if (!module.has_links)
-		wanted &= ~BIT(RECORD_LINK);
+		wanted &= ~(BIT(RECORD_LINK) | WITH_OUTAGES);
 	if (!module.has_owners && (wanted & BIT(RECORD_OWNER)))
 		return (wanted & ~BIT(RECORD_OWNER)) | BIT(RECORD_NETNS);
 	if (!module.has_failures && (wanted & (BIT(RECORD_QP) | BIT(RECORD_FAILURE))))
@@ -193,6 +194,10 @@ struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted)
 	health_mark_stale(parser.sample);
 	links_add_bytes(parser.sample);
 	netdev_complete_links(parser.sample);
+	parser.kind = RECORD_LINK;
+	if ((wanted & WITH_OUTAGES) && outages_may_explain(parser.sample))
+		read_records(module, &parser, wanted);
+	outages_give_to_failures(parser.sample);
 	procfs_describe_owners(parser.sample);
 	owners_name(parser.sample);
 	sample_sort_mrs(parser.sample);

@@ -24,6 +24,8 @@
 #define WITH_VANISHED		BIT(NUM_RECORD_KINDS + 6)
 /* Of ports: the values that both the provider and the driver read, as firmware has them. */
 #define RAW_VALUES		BIT(NUM_RECORD_KINDS + 7)
+/* Beside failures, in place of all links: those, only if an outage could explain a failure. */
+#define WITH_OUTAGES		BIT(NUM_RECORD_KINDS + 8)
 
 struct sample *genl_try_sample(const struct filter *filter, unsigned int wanted);
 struct sample *genl_sample(const struct filter *filter, unsigned int wanted);

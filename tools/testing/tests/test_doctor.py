@@ -251,6 +251,15 @@ def test_a_link_that_has_come_back_is_blamed_for_its_time_away(lab):
         ("dead-peer", name, "slurm/7", "lid:2")])
     assert "    it last dropped at 20" in guest.run("rdmastat link")
 
+    failures = device.report()["failures"]
+    assert {each["peer"]: "own link" in each["check"] for each in failures} \
+        == {f"lid:{lid}": lid > 3 for lid in range(2, 8)}
+    assert [each.get("link_drop") for each in failures] == [
+        device.outage()[0] if "own link" in each["check"] else None
+        for each in failures]
+    assert guest.run("rdmastat failures").count(
+        "\n    its link was away: it last dropped at 20") == 4
+
     guest.run("date -s '+40 seconds'")
     fail(device, later)
     assert [each[-1] for each in doctor(guest, "0.1")[1]] == [
