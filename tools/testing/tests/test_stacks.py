@@ -68,11 +68,11 @@ def system(tmp_path):
 
 
 @pytest.mark.parametrize("place", [
-    f"ofa_kernel/{platform.machine()}/{KERNEL.release}",
-    f"ofa_kernel-dkms/{platform.machine()}/{KERNEL.release}",
-    f"ofa_kernel/{KERNEL.release}", "ofa_kernel/default"])
+    "ofa_kernel/{machine}/{release}", "ofa_kernel-dkms/{machine}/{release}",
+    "ofa_kernel/{release}", "ofa_kernel/default"])
 def test_ofed_is_found_while_its_modules_are_there(system, place):
-    ofed = system.add_ofed_headers(place)
+    ofed = system.add_ofed_headers(
+        place.format(machine=platform.machine(), release=KERNEL.release))
     assert system.stack().stdout == ""
     assert system.dkms("BUILT_MODULE_NAME") == ALL_MODULES
     system.add_ofed_module()
