@@ -59,7 +59,9 @@ def test_it_passes_on_the_models(lab):
 
     mana = lab.mana()
     mana.model.fill()
-    assert selftest(mana)[0]["pass"] == ["reads", "driver"]
+    # Before 7.x, mana_ib has no counters to compare with.
+    assert selftest(mana)[0]["pass"] == ["reads"] + ["driver"] * (
+        lab.kernel.major >= 7)
     text = lab.guest.run("rdmastat selftest")
     assert "    pass    owners   two owners made 100 and 14 writes" in text
     assert max(map(len, text.splitlines())) <= 80
