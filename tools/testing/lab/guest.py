@@ -111,7 +111,10 @@ class Guest(Qemu):
             if (old.vendor, old.device) == (model.vendor, model.device):
                 self._unplugged.pop(slot).hand_over(model)
                 self.models[slot] = model
-                self.write("/sys/bus/pci/rescan", 1)
+                # A scan of all buses unnumbers each bridge for a moment, and
+                # interrupts from the functions behind it are lost.
+                bus = self.address_of(slot).rpartition(":")[0]
+                self.write(f"/sys/class/pci_bus/{bus}/rescan", 1)
                 return
 
         slot = self.free_slots.pop()
