@@ -16,9 +16,11 @@ FIRST_OTHER_VHCA = 0x10
 TABLE_CAPABILITIES = 8
 CAPABILITIES = "query_hca_cap_out.capability.cmd_hca_cap"
 # What stock warns of on any change to switchdev mode.
+# For representors, Linux 6.1.195 leaves its MR cache in the root of debugfs.
 SWITCHDEV_LOG = ("MPFS/FDB active|Dropping C-tag vlan stripping|"
                  "Disabling HW_VLAN CTAG FILTERING|Tc chains and priorities|"
-                 "Disabling HW MACsec offload")
+                 "Disabling HW MACsec offload|"
+                 r"debugfs: Directory '\d+' with parent '/' already present")
 GENERAL = {"eswitch_manager": 1, "vport_group_manager": 1,
            "log_max_l2_table": 7}
 TABLES = {
