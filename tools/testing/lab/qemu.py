@@ -99,7 +99,9 @@ class Qemu:
             for slot in SLOTS:
                 board += ["-device", f"pcie-root-port,id=slot{slot},"
                           f"addr={slot:x},chassis={slot}"]
-            command_line += " console=ttyAMA0 pci=hpmmiosize=16M,hpiosize=0"
+            # A scan of a port's bus would not wake the port.
+            command_line += (" console=ttyAMA0 pci=hpmmiosize=16M,hpiosize=0"
+                             " pcie_port_pm=off")
         return [*board, "-kernel", f"{self.kernel.home}/vmlinuz",
                 "-initrd", f"{self.kernel.stage}/initrd",
                 "-append", command_line]
