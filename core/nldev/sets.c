@@ -69,23 +69,24 @@ static int show_set(struct rdmastat_request *req)
 {
 	u32 id = nla_get_u32(req->attrs.set_id);
 	struct rdmastat_cursor cursor = { .id = id };
-	struct rdmastat_view view = req->view;
+	struct rdmastat_view *view = &req->view;
 	struct rdmastat_record record = {};
+	u32 port = view->port;
 	int err;
 
-	if (rdmastat_refresh_set(&view, id))
+	if (rdmastat_refresh_set(view, id))
 		return refuse(req->extack, -ENOENT, "No such counter set");
 
 	err = rdmastat_nldev_start_reply(req, RDMA_NLDEV_CMD_STAT_GET, 0);
 	if (err)
 		return err;
 
-	view.port = 0;
-	view.max_qpns = max_qpns(req->msg);
-	err = rdmastat_snapshot_set(&view, &cursor, &record);
+	view->port = 0;
+	view->max_qpns = max_qpns(req->msg);
+	err = rdmastat_snapshot_set(view, &cursor, &record);
 	if (err == -ENOENT || cursor.id != id)
 		err = refuse(req->extack, -ENOENT, "No such counter set");
-	else if (!err && record.port != req->view.port)
+	else if (!err && record.port != port)
 		err = refuse(req->extack, -EAGAIN, "The set is on another port");
 	else if (!err && put_set(req->msg, &record, false) < 0)
 		err = -EMSGSIZE;

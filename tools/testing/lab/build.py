@@ -138,9 +138,11 @@ class Kernel:
 
     def make_command(self, *arguments: str) -> list[str]:
         build = BUILD / self.series if self.ofed else BUILD
+        # Ubuntu's limit is half of Debian's. The checkers pad every frame.
+        limit = [] if self.debug else ["CONFIG_FRAME_WARN=1024"]
         return ["make", "-s", f"-j{os.cpu_count()}", f"BUILD={build}",
                 f"KDIR={self.home}/build", f"OFA_DIR={self.ofed or ''}",
-                f"CC={self.compiler}", *FLAGS, *arguments]
+                f"CC={self.compiler}", *FLAGS, *limit, *arguments]
 
     def make(self, *arguments: str) -> str:
         with locked(BUILD / "lock"):
