@@ -32,6 +32,7 @@ def test_reloads_on_two_cpus(lab, soak):
 
 # The debug kernels preempt, so one CPU has its races too.
 @pytest.mark.debug
+@pytest.mark.long
 @pytest.mark.stress
 @pytest.mark.covered
 def test_reloads_on_one_cpu(lab):
