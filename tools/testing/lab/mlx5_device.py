@@ -110,15 +110,18 @@ class Mlx5Device(Firmware):
             request += self.dma_read(block, BLOCK)
         request = request[:in_size]
         name = self._name(request)
+        started = time.monotonic()
 
         def complete() -> None:
             listeners = self.listeners(COMMAND_EVENT)
             reply = bytearray(out_size)
-            if not self.attempt(name,
-                                lambda: self.execute(name, request, reply)):
-                reply[:] = bytes(out_size)
-                reply[0] = BAD_PARAMETER
-            for i, block in enumerate(self._blocks(out_address, out_size)):
+            # At its timeout the driver frees the mailboxes, and their pool
+            # keeps its free list in them. Give up well before that.
+            late = 0 < self.timeout_ms < 2000 * (time.monotonic() - started)
+            if late or not self.attempt(
+                    name, lambda: self.execute(name, request, reply)):
+                reply = bytearray([BAD_PARAMETER]).ljust(INLINE, b"\0")
+            for i, block in enumerate(self._blocks(out_address, len(reply))):
                 self.dma_write(block, reply[INLINE + i * BLOCK:][:BLOCK])
             self.dma_write(entry + 32, reply[:INLINE])
             self.dma_write(entry + 63, b"\0")
