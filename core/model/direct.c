@@ -16,7 +16,7 @@
 #include "watch_verbs.h"
 
 /**
- * struct request - one command on its way to the driver
+ * struct direct_request - one command on its way to the driver
  * @qps: The device's.
  * @attrs: As ib_uverbs has copied them.
  * @handler: The driver's.
@@ -24,7 +24,7 @@
  * @set: A reference on the set that the command is to name, or NULL.
  * @was_bound: The administrator had bound the QP to that.
  */
-struct request {
+struct direct_request {
 	struct rdmastat_qps *qps;
 	struct uverbs_attr_bundle *attrs;
 	int (*handler)(struct uverbs_attr_bundle *attrs);
@@ -33,7 +33,7 @@ struct request {
 	bool was_bound;
 };
 
-static bool decode(struct request *req, enum rdmastat_method method)
+static bool decode(struct direct_request *req, enum rdmastat_method method)
 {
 	struct rdmastat_direct *direct = &req->qps->direct;
 	struct rdmastat_direct_state *state = &req->command.state;
@@ -53,7 +53,7 @@ static u32 port_of(const struct rdmastat_qp *qp, const struct rdmastat_direct_st
 }
 
 /* If firmware refuses our set, the application gets what it asked for, or else none. */
-static int send(struct request *req, const struct rdmastat_qp *qp)
+static int send(struct direct_request *req, const struct rdmastat_qp *qp)
 {
 	u32 port = port_of(qp, &req->command.state) ?: 1;
 	u8 *id = req->command.set_id;
@@ -79,14 +79,14 @@ static void note_connection(struct rdmastat_qp *qp, struct rdmastat_direct_state
 		rdma_put_gid_attr(gid);
 }
 
-static void make_direct(struct request *req, struct rdmastat_qp *qp)
+static void make_direct(struct direct_request *req, struct rdmastat_qp *qp)
 {
 	rdmastat_qp_make_direct(qp, req->attrs->context);
 	qp->located = true;
 }
 
 /* Firmware has accepted the command. */
-static void accepted(struct request *req, struct rdmastat_qp *qp)
+static void accepted(struct direct_request *req, struct rdmastat_qp *qp)
 {
 	struct rdmastat_direct_state *state = &req->command.state;
 	struct rdmastat_qps *qps = req->qps;
@@ -108,7 +108,7 @@ static void accepted(struct request *req, struct rdmastat_qp *qp)
 	rdmastat_meter_join(qp);
 }
 
-static int create(struct request *req)
+static int create(struct direct_request *req)
 {
 	struct rdmastat_command *command = &req->command;
 	struct ib_ucontext *context = req->attrs->context;
@@ -152,7 +152,7 @@ static int create(struct request *req)
  * A verbs QP that leaves RESET in this way has no port in the driver, whose unbind would
  * then read out of bounds. So it is direct from here on, and the driver never has it bound.
  */
-static void take_from_driver(struct request *req, struct rdmastat_qp *qp)
+static void take_from_driver(struct direct_request *req, struct rdmastat_qp *qp)
 {
 	struct rdmastat_base *base = req->qps->base;
 
@@ -176,7 +176,7 @@ static void take_from_driver(struct request *req, struct rdmastat_qp *qp)
 	mutex_unlock(&base->lock);
 }
 
-static void choose_set(struct request *req, struct rdmastat_qp *qp)
+static void choose_set(struct direct_request *req, struct rdmastat_qp *qp)
 {
 	struct rdmastat_command *command = &req->command;
 	u32 port = port_of(qp, &command->state);
@@ -197,7 +197,7 @@ static void choose_set(struct request *req, struct rdmastat_qp *qp)
 	mutex_unlock(&req->qps->base->lock);
 }
 
-static int modify(struct request *req, struct rdmastat_qp *qp)
+static int modify(struct direct_request *req, struct rdmastat_qp *qp)
 {
 	struct rdmastat_direct_state *state = &req->command.state;
 	bool teardown = rdmastat_watch_is_teardown(qp, &state->attr, state->mask);
@@ -248,7 +248,7 @@ static struct rdmastat_qp *record_of(struct rdmastat_qps *qps, struct ib_uobject
 int rdmastat_direct_command(struct rdmastat_qps *qps, struct uverbs_attr_bundle *attrs,
 			    enum rdmastat_method method)
 {
-	struct request req = { qps, attrs, qps->direct.uverbs.driver.methods[method] };
+	struct direct_request req = { qps, attrs, qps->direct.uverbs.driver.methods[method] };
 	struct rdmastat_qp *qp;
 	int err;
 
