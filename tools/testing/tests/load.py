@@ -63,10 +63,10 @@ def under_load(lab, devices):
                             f"{device.folder()}/{counter_of(device)}")
              for device in devices]
     with meanwhile(lap, lap_pause) as laps:
-        yield
-        wait_for(lambda: laps, "a lap of traffic", 120)
+        yield laps
     for _, job, _ in senders[::2]:
         assert job.ask("stop-churn")[0] > 0
+    assert laps
     for series in zip(*laps):
         assert list(map(int, series)) == sorted(map(int, series))
     for device in devices:

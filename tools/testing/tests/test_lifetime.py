@@ -25,8 +25,10 @@ GSI_OF_PORT_1 = 1 << 24 | 1
 def test_rename_under_load(lab):
     lab.netns("pod")
     devices = lab.devices()
-    with under_load(lab, devices):
-        for name in "first", "second", "third":
+    with under_load(lab, devices) as laps:
+        for lap, name in enumerate(["first", "second", "third"]):
+            # Or all the renames could end before the first lap.
+            wait_for(lambda: len(laps) > lap, "a lap of traffic", 120)
             for device in devices:
                 lab.guest.run(f"rdma dev set {device.name} name "
                               f"{name}{device.index}")
