@@ -117,7 +117,8 @@ class Mlx5Device(Firmware):
             reply = bytearray(out_size)
             # At its timeout the driver frees the mailboxes, and their pool
             # keeps its free list in them. Give up well before that.
-            late = 0 < self.timeout_ms < 2000 * (time.monotonic() - started)
+            held_ms = 1000 * (time.monotonic() - started)
+            late = self.timeout_ms and held_ms > self.timeout_ms / 2
             if late or not self.attempt(
                     name, lambda: self.execute(name, request, reply)):
                 reply = bytearray([BAD_PARAMETER]).ljust(INLINE, b"\0")
