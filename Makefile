@@ -7,7 +7,7 @@
 #   make check                run the linters and the tests; TESTS=... goes to pytest
 #   make check-all            run every test on every kernel, and boot arm64
 #   make check-debug          run the tests on kernels with KASAN, lockdep and more
-#   make soak                 run their long form, for hours
+#   make soak                 run their long form, for an hour or more
 #   make deb, make rpm        build the packages into build/
 #   make check-packages       install Debian's in a guest, and test them
 #   make bench                compare with stock; BENCH=... names some of the cases
