@@ -88,9 +88,21 @@ ktime_t rdmastat_alarm_share_read(struct rdmastat_alarm *alarm)
 		alarm->credit = FREE_READS * READ_COST;
 	alarm->asked_at = now;
 
-	if (++alarm->credit >= READ_COST || now > ktime_add_ms(alarm->since, MAX_SHARE_MS)) {
-		alarm->credit -= min_t(unsigned int, alarm->credit, READ_COST);
+	if (++alarm->credit > READ_COST || now > ktime_add_ms(alarm->since, MAX_SHARE_MS)) {
+		/* This teardown is the first of those that share the new read. */
+		alarm->credit -= min_t(unsigned int, alarm->credit - 1, READ_COST);
 		alarm->since = now;
 	}
 	return alarm->since;
+}
+
+/* If this teardown is the last to share its read, returns true: the caller starts the next. */
+bool rdmastat_alarm_renew(struct rdmastat_alarm *alarm)
+{
+	if (alarm->credit != READ_COST)
+		return false;
+
+	alarm->credit = 0;
+	alarm->since = ktime_get();
+	return true;
 }

@@ -42,5 +42,6 @@ void rdmastat_alarm_update(struct rdmastat_alarm *alarm, struct rdmastat_bell *b
 void rdmastat_alarm_names(const struct rdmastat_alarm *alarm, const struct rdmastat_layout *layout,
 			  u32 since, char *names, size_t size);
 ktime_t rdmastat_alarm_share_read(struct rdmastat_alarm *alarm);
+bool rdmastat_alarm_renew(struct rdmastat_alarm *alarm);
 
 #endif

@@ -66,6 +66,10 @@ static bool read_counters_unlocks(struct rdmastat_qp *qp)
 	while ((query = query_of(qp)) && query->succeeded_at < since)
 		if (query->started_at >= since || !await_unlocks(query, came_at))
 			return false;
+
+	/* Firmware answers during this teardown, and the next seldom has to wait. */
+	if (query && rdmastat_alarm_renew(rdmastat_qp_alarm(qp)))
+		rdmastat_query_start(query);
 	return query;
 }
 

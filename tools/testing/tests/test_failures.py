@@ -225,6 +225,25 @@ def test_teardowns_share_a_read_within_the_blind_window(lab):
     assert 160 // 16 <= device.model.commands["QUERY_Q_COUNTER"] < 80
 
 
+@pytest.mark.parametrize("moment", [32, 33])
+def test_the_blind_window_ends_after_16_teardowns(lab, monkeypatch, moment):
+    device = lab.mlx5()
+    job = device.job(cgroup=lab.cgroup(SLURM))
+    qpns, model = job.create_many(60), device.model
+    # The kernel destroys the newest first.
+    victim, submit = qpns[-moment - 17], model.submit
+
+    def fail_in_the_exit(name, complete):
+        submit(name, complete)
+        if name == "DESTROY_QP" and model.commands[name] == moment:
+            model.fail(victim)
+
+    model.commands.clear()
+    monkeypatch.setattr(model, "submit", fail_in_the_exit)
+    job.exit()
+    assert failures(device, "lqpn") == [(victim,)]
+
+
 def test_other_drivers_tell_as_much_as_ib_query_qp(lab):
     device = lab.mlx5()
     lab.guest.run("rmmod rdmastat_mlx5")
