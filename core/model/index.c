@@ -83,26 +83,32 @@ void rdmastat_index_wait_providers(void)
 	wait_event_killable_timeout(waiters, providers_ready(), READY_TIMEOUT);
 }
 
+/* Under RCU. @dev may be NULL. */
+static void get_rcu(struct rdmastat_ref *ref, struct rdmastat_device *dev)
+{
+	ref->dev = dev;
+	if (!dev)
+		return;
+
+	ref->srcu_index = srcu_read_lock(&dev->srcu);
+	/* To sparse, this is a reference and not a lock. */
+	__release(&dev->srcu);
+}
+
 /* Get the first device at or after *@index, and update that. */
 bool rdmastat_device_get_next(struct rdmastat_ref *ref, unsigned long *index)
 {
 	rcu_read_lock();
-	ref->dev = xa_find(&devices, index, U32_MAX, XA_PRESENT);
-	if (ref->dev) {
-		ref->srcu_index = srcu_read_lock(&ref->dev->srcu);
-		/* To sparse, this is a reference and not a lock. */
-		__release(&ref->dev->srcu);
-	}
+	get_rcu(ref, xa_find(&devices, index, U32_MAX, XA_PRESENT));
 	rcu_read_unlock();
 	return ref->dev;
 }
 
 bool rdmastat_device_get(struct rdmastat_ref *ref, u32 index)
 {
-	unsigned long found = index;
-
-	if (rdmastat_device_get_next(ref, &found) && found != index)
-		rdmastat_device_put(ref);
+	rcu_read_lock();
+	get_rcu(ref, xa_load(&devices, index));
+	rcu_read_unlock();
 	return ref->dev;
 }
 

@@ -7,10 +7,19 @@
 #include "hold.h"
 #include "qp.h"
 
+/* The default calls memcmp(), and each verb and each packet of Soft-RoCE comes here. */
+static int key_differs(struct rhashtable_compare_arg *arg, const void *obj)
+{
+	const struct rdmastat_qp *qp = obj;
+
+	return qp->key != *(const void * const *)arg->key;
+}
+
 static const struct rhashtable_params table_params = {
 	.key_len = sizeof(void *),
 	.key_offset = offsetof(struct rdmastat_qp, key),
 	.head_offset = offsetof(struct rdmastat_qp, hash_node),
+	.obj_cmpfn = key_differs,
 	.automatic_shrinking = true,
 };
 
