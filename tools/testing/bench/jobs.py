@@ -139,7 +139,7 @@ def owned_qps(rig: Rig) -> None:
         other.exit()
         return figure
 
-    stock, ours = rig.in_turn(set_up, 3)
+    stock, ours = rig.in_turn(set_up, 9)
     report_ratio("A job's QP create and RTS, in instructions: ours / stock",
                  ours, stock, at_most=1.02, unit="instructions")
     # Destroys share a read of the set, and may cost that much more.
