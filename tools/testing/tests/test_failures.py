@@ -361,7 +361,7 @@ def test_failures_race_with_teardowns_and_reloads(lab):
     guest, device = lab.guest, lab.mlx5()
     # Firmware moves no QP that has failed, into a set or out of one.
     lab.expect_log(rf"QP \d+ error|cannot leave their owners'|{FAILED_UNBIND}|"
-                   r"no set for a QP \(-EINVAL")
+                   rf"no set for a QP \(-(EINVAL|{errno.EINVAL})\)")
     job = device.job(cgroup=lab.cgroup(SLURM))
 
     def die(count):
